@@ -1,0 +1,67 @@
+package pdu
+
+// Appearance is the bit field that says how an entity looks. What most bits
+// mean depends on the entity's kind and domain.
+type Appearance uint32
+
+// The single bits. Frozen and Deactivated hold for every kind; the others are
+// for platforms, and partly for munitions. Life forms use those bits otherwise.
+const (
+	AppearanceMobilityKill  Appearance = 1 << 1
+	AppearanceFirepowerKill Appearance = 1 << 2 // land platforms only
+	AppearanceSmoking       Appearance = 1 << 5
+	AppearanceEngineSmoke   Appearance = 1 << 6
+	AppearanceFlaming       Appearance = 1 << 15
+	AppearanceFrozen        Appearance = 1 << 21
+	AppearancePowerPlantOn  Appearance = 1 << 22
+	AppearanceDeactivated   Appearance = 1 << 23
+)
+
+// Has reports whether all the given bits are set.
+func (a Appearance) Has(bits Appearance) bool { return a&bits == bits }
+
+// Frozen reports whether the entity must not be dead reckoned.
+func (a Appearance) Frozen() bool { return a.Has(AppearanceFrozen) }
+
+// Deactivated reports whether the entity has left the exercise. A destroyed
+// entity stays until it is deactivated or times out.
+func (a Appearance) Deactivated() bool { return a.Has(AppearanceDeactivated) }
+
+// Damage returns a platform's damage or a life form's injury.
+func (a Appearance) Damage() Damage { return Damage(a >> 3 & 3) }
+
+// WithDamage returns a with its damage replaced.
+func (a Appearance) WithDamage(d Damage) Appearance { return a&^(3<<3) | Appearance(d&3)<<3 }
+
+// Posture returns a life form's posture. It means nothing for other kinds.
+func (a Appearance) Posture() Posture { return Posture(a >> 16 & 15) }
+
+// WithPosture returns a with its posture replaced.
+func (a Appearance) WithPosture(p Posture) Appearance { return a&^(15<<16) | Appearance(p&15)<<16 }
+
+// Damage is how badly an entity is hurt.
+type Damage uint8
+
+// The degrees of damage. For a life form, destroyed means fatally injured.
+const (
+	DamageNone Damage = iota
+	DamageSlight
+	DamageModerate
+	DamageDestroyed
+)
+
+// String returns "none", "slight", "moderate" or "destroyed".
+func (d Damage) String() string {
+	return nameOf([]string{"none", "slight", "moderate", "destroyed"}, int(d), "damage")
+}
+
+// Posture is what a life form is doing with its body.
+type Posture uint8
+
+var postureNames = []string{
+	"unspecified", "standing", "walking", "running", "kneeling", "prone", "crawling", "swimming",
+	"parachuting", "jumping", "sitting", "squatting", "crouching", "wading", "surrendering", "detained",
+}
+
+// String returns "standing", "prone" and so on.
+func (p Posture) String() string { return nameOf(postureNames, int(p), "posture") }

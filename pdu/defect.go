@@ -1,0 +1,96 @@
+package pdu
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A defect is a reason why bytes cannot be read as a PDU. Its text is stable.
+type defect string
+
+func (d defect) Error() string { return string(d) }
+
+// The defects that make a datagram malformed. Errors from Split, Check and
+// Unmarshal wrap one of them.
+var (
+	// ErrShortHeader means that fewer than 12 bytes stand where a PDU should start.
+	ErrShortHeader error = defect("short header")
+	// ErrVersion means that the version is not 4 to 7: most likely this is not DIS.
+	ErrVersion error = defect("unsupported version")
+	// ErrLength means that the length field is smaller than a header.
+	ErrLength error = defect("bad length")
+	// ErrTruncated means that the datagram ends before the length field says.
+	ErrTruncated error = defect("truncated")
+	// ErrTrailingZeros means that more zeros follow the last PDU than alignment explains.
+	ErrTrailingZeros error = defect("trailing zeros")
+	// ErrShortBody means that a PDU is too short for its type or its own counts.
+	ErrShortBody error = defect("short body")
+	// ErrLongBody means that a management PDU is too long for its layout, as
+	// when a library writes its IDs twice, so that its fields cannot be trusted.
+	ErrLongBody error = defect("long body")
+)
+
+// ErrWrongType means that Unmarshal was given a PDU of another type.
+var ErrWrongType = errors.New("wrong PDU type")
+
+// DefectOf returns a short, stable name for the defect that err wraps, for
+// counting by sender. It returns "" for nil and "other" for any other error.
+func DefectOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	if d, ok := errors.AsType[defect](err); ok {
+		return string(d)
+	}
+	return "other"
+}
+
+func misfit(b []byte, need int, d error) error {
+	return fmt.Errorf("%v PDU: have %d bytes, need %d: %w", Type(b[2]), len(b), need, d)
+}
+
+// Quirks is a set of departures from the standard that do not stop a PDU from
+// decoding. They are worth telling to whoever runs the sender.
+type Quirks uint16
+
+// The quirks that Raw.Inspect finds.
+const (
+	QuirkUnknownType     Quirks = 1 << iota // a private or undefined type, which passes through
+	QuirkShortLength                        // the length field stops short of the PDU's own contents
+	QuirkExtraBytes                         // bytes follow the last field
+	QuirkSignalBytes                        // a Signal's data length counts bytes, not bits
+	QuirkDatumUnpadded                      // variable datums are not padded to 8 bytes
+	QuirkDatumHeader                        // datum lengths include the datum's header
+	QuirkDatumBytes                         // datum lengths count bytes, not bits
+	QuirkQueryDatums                        // a Data Query holds whole datums, not their IDs
+	QuirkReceiverNoRadio                    // a Receiver lacks its radio number
+	QuirkBadRecords                         // optional records after the fixed fields do not add up
+)
+
+var quirkNames = [...]string{
+	"unknown type",
+	"length field too small",
+	"extra bytes",
+	"signal length in bytes",
+	"unpadded datums",
+	"datum length includes header",
+	"datum length in bytes",
+	"whole datums in query",
+	"receiver without radio number",
+	"unreadable optional records",
+}
+
+// Names returns a short, stable name for each quirk in the set.
+func (q Quirks) Names() []string {
+	var names []string
+	for i, name := range quirkNames {
+		if q&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// String returns the Names, separated by commas.
+func (q Quirks) String() string { return strings.Join(q.Names(), ", ") }

@@ -1,0 +1,73 @@
+package pdu
+
+import "math"
+
+// SetExercise rewrites the exercise ID.
+func (r Raw) SetExercise(exercise uint8) { r[1] = exercise }
+
+// SetTimestamp rewrites the timestamp, flag bit included. To keep the sender's
+// flag, build t with r.Timestamp().Absolute().
+func (r Raw) SetTimestamp(t Timestamp) { putU32(r, 4, uint32(t)) }
+
+// SetAppearance rewrites the appearance of an Entity State or Entity State
+// Update, and reports whether r is one.
+func (r Raw) SetAppearance(a Appearance) bool {
+	at := r.appearanceAt()
+	if at != 0 {
+		putU32(r, at, uint32(a))
+	}
+	return at != 0
+}
+
+// SetDeactivated makes an Entity State or Entity State Update tell receivers to
+// remove the entity, and reports whether r is one.
+func (r Raw) SetDeactivated() bool {
+	a, _ := r.Appearance()
+	return r.SetAppearance(a | AppearanceDeactivated)
+}
+
+// ScaleRates fits the PDU to playback at k times real speed, so that receivers
+// extrapolate along the recorded path: velocities, turn rates and the rates of
+// articulated parts are multiplied by k, accelerations by k². Zero holds things
+// still, and a negative k runs them backwards.
+func (r Raw) ScaleRates(k float64) {
+	if k == 1 {
+		return
+	}
+	switch r.Type() {
+	case TypeEntityState:
+		r.scale(36, 3, k)
+		r.scale(104, 3, k*k)
+		r.scale(116, 3, k)
+	case TypeEntityStateUpdate:
+		r.scale(20, 3, k)
+	case TypeFire:
+		r.scale(80, 3, k)
+	case TypeDetonation:
+		r.scale(36, 3, k)
+	case TypeCollision, TypeCollisionElastic:
+		r.scale(32, 3, k)
+	case TypeDesignator:
+		r.scale(76, 3, k*k)
+	case TypeAggregateState:
+		r.scale(112, 3, k)
+	}
+	at, n := r.parameterSpan()
+	for ; n > 0 && at+parameterLen <= len(r); at, n = at+parameterLen, n-1 {
+		if part, ok := VariableParameter(r[at:]).Articulated(); ok && part.Metric.IsRate() {
+			r.scale(at+8, 1, k)
+		}
+	}
+}
+
+// scale multiplies n floats by k. A stopped rate is a plain zero, never -0 or
+// the NaN of 0 × infinity, and a finite rate stays finite.
+func (r Raw) scale(at, n int, k float64) {
+	for ; n > 0 && at+4 <= len(r); at, n = at+4, n-1 {
+		var scaled float32
+		if v := float64(f32(r, at)); k != 0 && v != 0 {
+			scaled = float32(max(-math.MaxFloat32, min(v*k, math.MaxFloat32)))
+		}
+		putF32(r, at, scaled)
+	}
+}

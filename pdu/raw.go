@@ -1,0 +1,117 @@
+package pdu
+
+// Raw is one PDU as it is on the wire, at least a header long, as Split returns
+// it. Its methods stay within bounds whether or not the body passes Check.
+//
+// The methods that change it write in place, so copy bytes that are shared.
+type Raw []byte
+
+// Version returns the protocol version.
+func (r Raw) Version() uint8 { return r[0] }
+
+// Exercise returns the exercise ID.
+func (r Raw) Exercise() uint8 { return r[1] }
+
+// Type returns the PDU's type.
+func (r Raw) Type() Type { return Type(r[2]) }
+
+// Timestamp returns the sender's timestamp.
+func (r Raw) Timestamp() Timestamp { return Timestamp(u32(r, 4)) }
+
+// Header returns the whole header.
+func (r Raw) Header() (h Header) {
+	h.read(r)
+	return h
+}
+
+// ID returns the PDU's first ID field: the entity that it describes, the shooter
+// or the originator. It is false for the Live Entity family, whose IDs have
+// another form, for unknown types, and for a PDU cut short.
+func (r Raw) ID() (ID, bool) {
+	at := 12
+	switch t := r.Type(); {
+	case t == TypeIntercomControl:
+		at = 14
+	case t == TypeAttribute:
+		at = 32
+	case !t.Known() || t.Family() == FamilyLiveEntity:
+		return ID{}, false
+	}
+	if len(r) < at+idLen {
+		return ID{}, false
+	}
+	return idAt(r, at), true
+}
+
+// Appearance returns the appearance in an Entity State or Entity State Update,
+// without decoding the rest. It is false for other PDUs.
+func (r Raw) Appearance() (Appearance, bool) {
+	at := r.appearanceAt()
+	if at == 0 {
+		return 0, false
+	}
+	return Appearance(u32(r, at)), true
+}
+
+func (r Raw) appearanceAt() int {
+	switch t := r.Type(); {
+	case t == TypeEntityState && len(r) >= entityStateLen:
+		return 84
+	case t == TypeEntityStateUpdate && len(r) >= entityStateUpdateLen:
+		return 68
+	}
+	return 0
+}
+
+// Check reports whether the body fits its type's layout, which is exactly when
+// Unmarshal succeeds. Types that this package does not decode always pass.
+// It does not allocate for a sound PDU.
+func (r Raw) Check() error {
+	_, err := r.Inspect()
+	return err
+}
+
+// Inspect is Check that also returns the quirks of a PDU that passes, at no
+// further cost.
+func (r Raw) Inspect() (Quirks, error) {
+	if len(r) < HeaderLen || int(u16(r, lengthAt)) > len(r) {
+		return 0, framingError(r, 0)
+	}
+	need, quirks := r.measure()
+	if need > len(r) {
+		return 0, misfit(r, need, ErrShortBody)
+	}
+	if len(r) > roundUp(need, bundleAlign) {
+		if r.excessIsFatal(need) {
+			return 0, misfit(r, need, ErrLongBody)
+		}
+		quirks |= QuirkExtraBytes
+	}
+	if int(u16(r, lengthAt)) < len(r) {
+		quirks |= QuirkShortLength
+	}
+	return quirks, nil
+}
+
+// measure returns how many bytes the PDU's layout and counts call for. Where
+// the PDU ends before a count can be read, it is some number above len(r).
+func (r Raw) measure() (need int, quirks Quirks) {
+	switch t := r.Type(); t {
+	case TypeEntityState, TypeEntityStateUpdate, TypeDetonation:
+		at, n := r.parameterSpan()
+		return at + n*parameterLen, 0
+	case TypeFire:
+		return fireLen, 0
+	case TypeTransmitter:
+		return measureTransmitter(r)
+	case TypeSignal, TypeIntercomSignal:
+		return measureSignal(r)
+	default:
+		if !t.Known() {
+			return len(r), QuirkUnknownType
+		}
+		return len(r), 0
+	}
+}
+
+func (r Raw) excessIsFatal(int) bool { return false }
