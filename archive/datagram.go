@@ -19,3 +19,6 @@ type Keyframe struct {
 	PDUs     int64      // how many PDUs the recording has before At
 	Standing []Datagram // one PDU each, with the key and addresses it came with
 }
+
+// MaxPayload is the longest payload that an archive holds, and more than UDP carries.
+const MaxPayload = 65535

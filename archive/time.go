@@ -73,3 +73,9 @@ type Span struct {
 
 // Duration returns the position of the end.
 func (s Span) Duration() time.Duration { return s.End.Sub(s.Start) }
+
+// String gives t in RFC 3339 form, in UTC.
+func (t Time) String() string { return t.UTC().Format(time.RFC3339Nano) }
+
+// args returns k as the arguments of a row-value comparison in SQL.
+func (k Key) args() []any { return []any{k.Time, k.Stream, int64(min(k.Seq, math.MaxInt64))} }

@@ -1,0 +1,136 @@
+package archive
+
+import (
+	"database/sql"
+	"fmt"
+	"sync"
+)
+
+const (
+	// sealBytes is how much gathers, over all streams, before small blocks are
+	// sealed into large ones. Larger blocks compress better and seek slower.
+	sealBytes = 5 << 20
+	// maxSmallBlocks seals thin traffic too, after about five minutes.
+	maxSmallBlocks = 1500
+)
+
+// A streamBuffer holds a stream's datagrams since its last sealed block.
+type streamBuffer struct {
+	Stream
+	block     *builder
+	committed int  // how many of them are in small blocks
+	changed   bool // the stream's row needs writing
+}
+
+var builderPool = sync.Pool{New: func() any { return new(builder) }}
+
+// Append queues a copy of d in the stream that d names, and sets d.Seq.
+func (w *Writer) Append(d *Datagram) error {
+	switch {
+	case int(d.Stream) >= len(w.streams):
+		return fmt.Errorf("append to %s: it has no stream %d", w.path, d.Stream)
+	case len(d.Payload) > MaxPayload:
+		return fmt.Errorf("append to %s: a datagram of %d bytes is over the limit of %d", w.path, len(d.Payload), MaxPayload)
+	case d.Time < minTime || d.Time >= maxTime:
+		return fmt.Errorf("append to %s: the time %s is out of range", w.path, d.Time)
+	}
+	s := w.streams[d.Stream]
+	if s.block == nil {
+		s.block = builderPool.Get().(*builder)
+	}
+	d.Seq = uint64(s.Datagrams)
+	before := s.block.size()
+	s.block.add(d)
+	w.open += s.block.size() - before
+	s.Datagrams++
+	s.Bytes += int64(len(d.Payload))
+	s.Copies += int64(bit(d.Copy))
+	s.changed = true
+	if s.Kind != StreamCarried {
+		w.Cover(d.Time)
+	}
+	return nil
+}
+
+// Full reports that a block's worth is queued, and the caller should Commit.
+func (w *Writer) Full() bool { return w.open >= sealBytes }
+
+// queueBlocks stores each stream's new datagrams as a small block, or seals all
+// that it holds into one block in place of its small ones.
+func (w *Writer) queueBlocks(seal bool) {
+	small := false
+	for _, s := range w.streams {
+		switch b := s.block; {
+		case b == nil:
+		case seal:
+			if s.committed > 0 {
+				w.exec(`DELETE FROM blocks WHERE stream = ? AND first_seq >= ?`, s.ID, b.entries[0].seq)
+			}
+			w.queueBlock(b.batch)
+			w.pending.packs = append(w.pending.packs, func(*encoder) {
+				b.reset()
+				builderPool.Put(b)
+			})
+			s.block, s.committed = nil, 0
+		case s.committed < len(b.entries):
+			w.queueBlock(b.slice(s.committed, len(b.entries)))
+			s.committed, small = len(b.entries), true
+		}
+		if s.changed {
+			w.queueStream(s)
+		}
+	}
+	if w.smalls += bit(small); seal {
+		w.open, w.smalls = 0, 0
+	}
+}
+
+func (w *Writer) queueBlock(b batch) {
+	first, last := b.key(0), b.key(len(b.entries)-1)
+	from, to := first.Time, first.Time
+	var p packed
+	w.pending.packs = append(w.pending.packs, func(e *encoder) {
+		for i := range b.entries {
+			from, to = min(from, b.entries[i].time), max(to, b.entries[i].time)
+		}
+		p = e.encode(&b)
+	})
+	w.queue(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`INSERT INTO blocks (stream, first_seq, last_seq, min_ns, max_ns, codec, crc, data)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, first.Stream, first.Seq, last.Seq, from, to, p.codec, p.crc, p.data)
+		if err == nil {
+			_, err = tx.Exec(`UPDATE recording SET longest_block = ?1 WHERE longest_block < ?1`, to-from)
+		}
+		return err
+	})
+}
+
+// PutKeyframe queues a copy of a keyframe. It reports false, and stores nothing,
+// if the keyframe is too large to be read back.
+func (w *Writer) PutKeyframe(f Keyframe) bool {
+	var b builder
+	for i := range f.Standing {
+		if b.add(&f.Standing[i]); b.size() > maxUnpacked/2 {
+			return false
+		}
+	}
+	at, pdus := f.At, f.PDUs
+	var p packed
+	w.pending.packs = append(w.pending.packs, func(e *encoder) { p = e.encode(&b.batch) })
+	w.queue(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`INSERT OR REPLACE INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			append(at.args(), pdus, p.codec, p.crc, p.data)...)
+		return err
+	})
+	return true
+}
+
+// MarkStale queues the removal of the keyframes after k, and the note that what
+// is derived awaits a rebuild from there. It goes with a datagram that is late.
+func (w *Writer) MarkStale(k Key) {
+	w.exec(`DELETE FROM keyframes WHERE (at_ns, stream, seq) > (?, ?, ?)`, k.args()...)
+	w.exec(`UPDATE recording SET stale_from_ns = min(ifnull(stale_from_ns, ?1), ?1)`, k.Time)
+}
+
+// MarkFresh queues the note that what is derived is up to date.
+func (w *Writer) MarkFresh() { w.exec(`UPDATE recording SET stale_from_ns = NULL`) }

@@ -1,0 +1,172 @@
+package archive
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"net/netip"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// maxUnpacked bounds what a block or keyframe may take in memory, so that a
+// damaged or hostile file cannot exhaust it.
+const maxUnpacked = 128 << 20
+
+var (
+	unzstd = sync.OnceValue(func() *zstd.Decoder {
+		d, err := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxUnpacked))
+		if err != nil {
+			panic(err) // the option is a constant
+		}
+		return d
+	})
+	rawPool = sync.Pool{New: func() any { return new([]byte) }}
+)
+
+// decode returns the datagrams in the order in which they were stored.
+func (p packed) decode() (*batch, error) {
+	if p.codec != codecColumns {
+		return nil, fmt.Errorf("unknown codec %d: %w", p.codec, ErrDamaged)
+	}
+	if crc32.ChecksumIEEE(p.data) != p.crc {
+		return nil, fmt.Errorf("wrong checksum: %w", ErrDamaged)
+	}
+	raw := rawPool.Get().(*[]byte)
+	defer rawPool.Put(raw)
+	var err error
+	if *raw, err = unzstd().DecodeAll(p.data, (*raw)[:0]); err != nil {
+		return nil, fmt.Errorf("%w: %w", err, ErrDamaged)
+	}
+	return decodeColumns(*raw)
+}
+
+func decodeColumns(raw []byte) (*batch, error) {
+	in := &columns{rest: raw}
+	b := &batch{entries: make([]entry, in.count(entrySize))}
+	in.flows(b)
+	in.keys(b.entries)
+	tracks := make([]track, in.count(entrySize))
+	for i := range tracks {
+		v := in.below(2 * (MaxPayload + 1))
+		tracks[i] = track{int(v >> 1), v&1 == 1}
+	}
+	pieces, size := in.pieces(b.entries, tracks)
+	if in.bad || size != len(in.rest) {
+		return nil, fmt.Errorf("columns do not fit together: %w", ErrDamaged)
+	}
+	b.bytes = make([]byte, size)
+	for _, m := range layOut(tracks, pieces) {
+		m.unpack(b.bytes, in.rest[:m.size()])
+		in.rest = in.rest[m.size():]
+	}
+	return b, nil
+}
+
+// columns reads the numbers at the head of a block. After a fault it sets bad
+// and gives zeros, so that callers check once.
+type columns struct {
+	rest []byte
+	bad  bool
+}
+
+func (c *columns) fail() uint64 {
+	c.rest, c.bad = nil, true
+	return 0
+}
+
+func (c *columns) unsigned() uint64 {
+	if len(c.rest) > 0 && c.rest[0] < 0x80 {
+		v := c.rest[0]
+		c.rest = c.rest[1:]
+		return uint64(v)
+	}
+	v, n := binary.Uvarint(c.rest)
+	if n <= 0 {
+		return c.fail()
+	}
+	c.rest = c.rest[n:]
+	return v
+}
+
+func (c *columns) signed() int64 {
+	v := c.unsigned()
+	return int64(v>>1) ^ -int64(v&1)
+}
+
+func (c *columns) below(limit uint64) uint64 {
+	if v := c.unsigned(); v < limit {
+		return v
+	}
+	return c.fail()
+}
+
+// count reads how many items follow, each taking at least a byte here and
+// itemSize in memory.
+func (c *columns) count(itemSize int) int {
+	return int(c.below(uint64(min(len(c.rest), maxUnpacked/itemSize))))
+}
+
+func (c *columns) address() netip.AddrPort {
+	n := c.below(17)
+	if n != 0 && n != 4 && n != 16 || int(n) > len(c.rest) {
+		n = c.fail()
+	}
+	ip, _ := netip.AddrFromSlice(c.rest[:n])
+	c.rest = c.rest[n:]
+	return netip.AddrPortFrom(ip, uint16(c.below(math.MaxUint16+1)))
+}
+
+func (c *columns) flows(b *batch) {
+	b.flows = make([]flow, c.count(flowSize))
+	for i := range b.flows {
+		v := c.below(2 << 32)
+		b.flows[i] = flow{stream: uint32(v >> 1), copy: v&1 == 1, source: c.address(), destination: c.address()}
+	}
+	for i := range b.entries {
+		b.entries[i].flow = uint32(c.below(uint64(len(b.flows))))
+	}
+}
+
+func (c *columns) keys(entries []entry) {
+	var seq uint64
+	for i := range entries {
+		entries[i].seq = seq + uint64(c.signed())
+		seq = entries[i].seq + 1
+	}
+	unit, t := Time(c.unsigned()), Time(0)
+	for i := range entries {
+		t += Time(c.signed())
+		entries[i].time = t * unit
+	}
+}
+
+// pieces places every piece and payload, and returns their total size.
+func (c *columns) pieces(entries []entry, tracks []track) (pieces []piece, size int) {
+	total := 0
+	for i := range entries {
+		n := c.below(MaxPayload + 1)
+		entries[i].end = uint32(n) // the count of its pieces, until they are placed
+		total += int(n)
+	}
+	if total > min(len(c.rest), maxUnpacked/8) {
+		return nil, int(c.fail())
+	}
+	pieces = make([]piece, 0, total)
+	var t int64
+	for i := range entries {
+		e := &entries[i]
+		e.start = uint32(size)
+		for range e.end {
+			if t += c.signed(); t < 0 || t >= int64(len(tracks)) || size > maxUnpacked {
+				return nil, int(c.fail())
+			}
+			pieces = append(pieces, piece{uint32(t), uint32(size)})
+			size += tracks[t].width
+		}
+		e.end = uint32(size)
+	}
+	return pieces, size
+}

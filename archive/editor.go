@@ -1,0 +1,56 @@
+package archive
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// An Editor changes what people write in an archive, during a recording too.
+// Each change is one short transaction.
+type Editor struct {
+	*Reader
+}
+
+// Edit opens an archive for reading and for such changes.
+func Edit(path string) (*Editor, error) {
+	db, err := connectExisting(path, "mode=rw&_synchronous=FULL")
+	r, err := newReader(path, db, err)
+	if err != nil {
+		return nil, err
+	}
+	return &Editor{r}, nil
+}
+
+// change runs work in a transaction that has the write lock from its start, so
+// that it waits for a recorder's commit where a late claim would fail.
+func (e *Editor) change(work func(*sql.Tx) error) error {
+	err := transact(e.db, func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`UPDATE recording SET id = id WHERE false`); err != nil {
+			return err
+		}
+		return work(tx)
+	})
+	if err != nil {
+		return fmt.Errorf("change %s: %w", e.path, err)
+	}
+	return nil
+}
+
+// Setting returns a value kept with the recording, such as its exercise
+// profile, or nil if there is none of that name.
+func (r *Reader) Setting(name string) (value []byte, err error) {
+	err = r.db.QueryRow(`SELECT value FROM settings WHERE name = ?`, name).Scan(&value)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return value, explain(err)
+}
+
+// PutSetting queues a setting. An empty value removes it.
+func (w *Writer) PutSetting(name string, value []byte) {
+	w.exec(`DELETE FROM settings WHERE name = ?`, name)
+	if len(value) > 0 {
+		w.exec(`INSERT INTO settings VALUES (?, ?)`, name, append([]byte(nil), value...))
+	}
+}

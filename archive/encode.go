@@ -1,0 +1,166 @@
+package archive
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"net/netip"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+
+	"hotwash/pdu"
+)
+
+// codecColumns is the one block codec, described in docs/archive-format.md.
+const codecColumns = 1
+
+// packed is a batch in its stored form.
+type packed struct {
+	codec int
+	crc   uint32
+	data  []byte
+}
+
+// An encoder packs batches, and keeps its working memory between them.
+type encoder struct {
+	zstd       *zstd.Encoder
+	pdus       []pdu.Raw
+	trackIndex map[uint64]uint32
+	tracks     []track
+	pieces     []piece
+	counts     []byte // how many pieces each datagram has
+	raw        []byte
+}
+
+func newEncoder() *encoder {
+	z, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(1<<20))
+	if err != nil {
+		panic(err) // the options are constants
+	}
+	return &encoder{zstd: z, trackIndex: map[uint64]uint32{}}
+}
+
+func (e *encoder) encode(b *batch) packed {
+	e.cut(b)
+	out := binary.AppendUvarint(e.raw[:0], uint64(len(b.entries)))
+	out = appendFlows(out, b)
+	out = appendKeys(out, b.entries)
+
+	out = binary.AppendUvarint(out, uint64(len(e.tracks)))
+	for _, t := range e.tracks {
+		out = binary.AppendUvarint(out, uint64(t.width)<<1|uint64(bit(t.plain)))
+	}
+	out = append(out, e.counts...)
+	var last int64
+	for _, p := range e.pieces {
+		out = binary.AppendVarint(out, int64(p.track)-last)
+		last = int64(p.track)
+	}
+	for _, m := range layOut(e.tracks, e.pieces) {
+		n := len(out)
+		out = slices.Grow(out, m.size())[:n+m.size()]
+		m.pack(out[n:], b.bytes)
+	}
+	e.raw = out
+	data := e.zstd.EncodeAll(out, make([]byte, 0, len(out)/3+64))
+	return packed{codecColumns, crc32.ChecksumIEEE(data), data}
+}
+
+// cut divides each datagram into pieces and gives each piece a track. Any
+// division decodes rightly; knowing DIS only makes the block smaller.
+func (e *encoder) cut(b *batch) {
+	clear(e.trackIndex)
+	e.tracks, e.pieces, e.counts = e.tracks[:0], e.pieces[:0], e.counts[:0]
+	for i := range b.entries {
+		d := &b.entries[i]
+		payload := b.payload(d)
+		e.pdus, _ = pdu.Split(e.pdus[:0], payload) // a defect leaves a rest, kept below
+		before, at := len(e.pieces), 0
+		for _, p := range e.pdus {
+			fill := 0
+			for at+fill < len(payload) && &payload[at+fill] != &p[0] {
+				fill++
+			}
+			e.addPiece(d.start+uint32(at), track{fill, true}, 0)
+			audio := p.Type() == pdu.TypeSignal || p.Type() == pdu.TypeIntercomSignal
+			e.addPiece(d.start+uint32(at+fill), track{len(p), audio}, subject(p))
+			at += fill + len(p)
+		}
+		e.addPiece(d.start+uint32(at), track{len(payload) - at, true}, 0)
+		e.counts = binary.AppendUvarint(e.counts, uint64(len(e.pieces)-before))
+	}
+}
+
+// subject condenses a PDU's exercise, type and first ID into 40 bits.
+func subject(p pdu.Raw) uint64 {
+	s := uint64(p.Exercise())<<56 | uint64(p.Type())<<48
+	if len(p) >= 18 {
+		s |= binary.BigEndian.Uint64(p[10:]) & (1<<48 - 1)
+	}
+	return s * 0x9E3779B97F4A7C15 >> 24
+}
+
+func (e *encoder) addPiece(start uint32, t track, subject uint64) {
+	if t.width == 0 {
+		return
+	}
+	key := uint64(t.width)<<41 | uint64(bit(t.plain))<<40 | subject
+	i, ok := e.trackIndex[key]
+	if !ok {
+		i = uint32(len(e.tracks))
+		e.tracks = append(e.tracks, t)
+		e.trackIndex[key] = i
+	}
+	e.pieces = append(e.pieces, piece{i, start})
+}
+
+func appendFlows(out []byte, b *batch) []byte {
+	out = binary.AppendUvarint(out, uint64(len(b.flows)))
+	for _, f := range b.flows {
+		out = binary.AppendUvarint(out, uint64(f.stream)<<1|uint64(bit(f.copy)))
+		out = appendAddress(appendAddress(out, f.source), f.destination)
+	}
+	for i := range b.entries {
+		out = binary.AppendUvarint(out, uint64(b.entries[i].flow))
+	}
+	return out
+}
+
+func appendAddress(out []byte, a netip.AddrPort) []byte {
+	ip := a.Addr().AsSlice()
+	out = append(append(out, byte(len(ip))), ip...)
+	return binary.AppendUvarint(out, uint64(a.Port()))
+}
+
+// appendKeys writes sequence numbers and times as differences. Times count in
+// the coarsest unit that divides them all, since most files have microseconds.
+func appendKeys(out []byte, entries []entry) []byte {
+	var seq uint64
+	unit := Time(1e9)
+	for i := range entries {
+		out = binary.AppendVarint(out, int64(entries[i].seq-seq))
+		seq = entries[i].seq + 1
+		for unit > 1 && entries[i].time%unit != 0 {
+			unit /= 10
+		}
+	}
+	out = binary.AppendUvarint(out, uint64(unit))
+	var last Time
+	for i := range entries {
+		t := entries[i].time
+		if unit > 1 {
+			t /= unit
+		}
+		out = binary.AppendVarint(out, int64(t-last))
+		last = t
+	}
+	return out
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

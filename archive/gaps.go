@@ -1,0 +1,39 @@
+package archive
+
+// LostUnknown stands in Gap.Lost where nobody could count.
+const LostUnknown = -1
+
+// A Gap is a time in which a stream missed datagrams.
+type Gap struct {
+	Stream     uint32
+	Start, End Time
+	Lost       int64 // how many, or LostUnknown
+	Cause      string
+}
+
+// PutGap queues a gap.
+func (w *Writer) PutGap(g Gap) {
+	w.exec(`INSERT INTO gaps VALUES (?, ?, ?, nullif(?, ?), ?)`, g.Stream, g.Start, g.End, g.Lost, LostUnknown, g.Cause)
+}
+
+// Gaps lists the recording's gaps in time order.
+func (r *Reader) Gaps() ([]Gap, error) {
+	return selectAll(r.db, func(g *Gap) []any { return []any{&g.Stream, &g.Start, &g.End, &g.Lost, &g.Cause} },
+		`SELECT stream, start_ns, end_ns, ifnull(lost, ?), cause FROM gaps ORDER BY start_ns, rowid`, LostUnknown)
+}
+
+// An Incident is something that a reviewer should know about the recording
+// itself, such as a step of the wall clock or an input that was cut short.
+type Incident struct {
+	At   Time
+	Text string
+}
+
+// PutIncident queues an incident.
+func (w *Writer) PutIncident(i Incident) { w.exec(`INSERT INTO incidents VALUES (?, ?)`, i.At, i.Text) }
+
+// Incidents lists the recording's incidents in time order.
+func (r *Reader) Incidents() ([]Incident, error) {
+	return selectAll(r.db, func(i *Incident) []any { return []any{&i.At, &i.Text} },
+		`SELECT at_ns, text FROM incidents ORDER BY at_ns, rowid`)
+}

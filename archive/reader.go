@@ -1,0 +1,104 @@
+package archive
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// A Reader reads an archive and never changes it. It is safe for concurrent
+// use, and holds no transaction between calls, so it cannot hinder a recorder.
+type Reader struct {
+	path  string
+	db    *sql.DB
+	cache blockCache
+}
+
+// Open opens a finished, growing or killed recording, on read-only media too.
+func Open(path string) (*Reader, error) {
+	db, err := connectReadOnly(path)
+	return newReader(path, db, err)
+}
+
+func newReader(path string, db *sql.DB, err error) (*Reader, error) {
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	r := &Reader{path: path, db: db}
+	if _, err := r.State(); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	return r, nil
+}
+
+// Close releases the file.
+func (r *Reader) Close() error { return r.db.Close() }
+
+// Path returns the name that the archive was opened by.
+func (r *Reader) Path() string { return r.path }
+
+// State is how a recording stands.
+type State struct {
+	Span
+	// Interrupted is set if its recorder was killed. It is whole up to Span.End.
+	Interrupted bool
+	// MissingLog is set if it was interrupted and its -wal file is not beside
+	// it, so that its last seconds may lie in a file that was left behind.
+	MissingLog bool
+	// Stale is set while derived tables await a rebuild from StaleFrom on.
+	Stale     bool
+	StaleFrom Time
+}
+
+// State reports how the recording stands now.
+func (r *Reader) State() (State, error) {
+	// The lock is tried first. A recorder that closes between the two steps then
+	// counts as closed, where the other order would take it for killed.
+	locked := beingWritten(r.path)
+	var s State
+	var closed bool
+	err := r.db.QueryRow(`SELECT ifnull(start_ns, 0), ifnull(end_ns, 0), closed,
+		stale_from_ns IS NOT NULL, ifnull(stale_from_ns, 0) FROM recording`).
+		Scan(&s.Start, &s.End, &closed, &s.Stale, &s.StaleFrom)
+	if err != nil {
+		return s, explain(err)
+	}
+	s.Live = !closed && locked
+	s.Interrupted = !closed && !locked
+	s.MissingLog = s.Interrupted && !hasLog(r.path)
+	// Even an idle connection would keep a recorder from closing to a single file.
+	r.db.SetMaxIdleConns(2 * bit(!s.Live))
+	return s, nil
+}
+
+// Span returns the time that the recording covers so far.
+func (r *Reader) Span() (Span, error) {
+	s, err := r.State()
+	return s.Span, err
+}
+
+// Keyframe returns the last keyframe at or before k. Where there is none it
+// returns the empty world that precedes every datagram.
+func (r *Reader) Keyframe(k Key) (Keyframe, error) {
+	var f Keyframe
+	var p packed
+	err := r.db.QueryRow(`SELECT at_ns, stream, seq, pdus_before, codec, crc, data FROM keyframes
+		WHERE (at_ns, stream, seq) <= (?, ?, ?) ORDER BY at_ns DESC, stream DESC, seq DESC LIMIT 1`, k.args()...).
+		Scan(&f.At.Time, &f.At.Stream, &f.At.Seq, &f.PDUs, &p.codec, &p.crc, &p.data)
+	if errors.Is(err, sql.ErrNoRows) {
+		return Keyframe{At: First()}, nil
+	}
+	if err != nil {
+		return Keyframe{}, fmt.Errorf("read keyframe: %w", explain(err))
+	}
+	b, err := p.decode()
+	if err != nil {
+		return Keyframe{}, fmt.Errorf("keyframe at %s: %w", f.At.Time, err)
+	}
+	f.Standing = make([]Datagram, len(b.entries))
+	for i := range f.Standing {
+		b.get(i, &f.Standing[i])
+	}
+	return f, nil
+}

@@ -1,0 +1,178 @@
+package archive
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A window is every datagram from one key up to another, in order.
+type window struct {
+	batch
+	from, to Key
+}
+
+const (
+	// mergeWidth is how many overlapping blocks are held at once.
+	mergeWidth = 8
+	// windowBytes bounds a window merged from several blocks. It is large because
+	// a thoroughly shuffled input is read once for each window.
+	windowBytes = 16 << 20
+)
+
+// errBlockGone says that a recorder sealed a small block between our listing
+// and our reading of it.
+var errBlockGone = errors.New("block was sealed meanwhile")
+
+// loadWindow returns the next window that holds a datagram, going forward or
+// back from k. It is empty at the end of the archive.
+func (r *Reader) loadWindow(k Key, forward bool) (window, error) {
+	for {
+		w, blocks, err := r.planWindow(k, forward)
+		if err != nil || len(blocks) == 0 {
+			return window{from: k, to: k}, err
+		}
+		switch err := r.fillWindow(&w, blocks, forward); {
+		case errors.Is(err, errBlockGone):
+		case err != nil:
+			return window{from: k, to: k}, err
+		case len(w.entries) > 0:
+			return w, nil
+		case forward:
+			k = w.to
+		default:
+			k = w.from
+		}
+	}
+}
+
+// planWindow ends a window at the nearest edge of a block, and lists the blocks
+// that reach into it. A block's keys lie between (min_ns, stream, first_seq)
+// and (max_ns, stream, last_seq).
+func (r *Reader) planWindow(k Key, forward bool) (w window, blocks []blockID, err error) {
+	w.from, w.to = k, k
+	edge, query := &w.to, `SELECT max_ns, stream, last_seq + 1 FROM blocks
+		WHERE (max_ns, stream, last_seq) >= (?, ?, ?) ORDER BY max_ns, stream, last_seq LIMIT 1`
+	if !forward {
+		edge, query = &w.from, `SELECT min_ns, stream, first_seq FROM blocks
+			WHERE (min_ns, stream, first_seq) < (?, ?, ?) ORDER BY min_ns DESC, stream DESC, first_seq DESC LIMIT 1`
+	}
+	err = transact(r.db, func(tx *sql.Tx) error {
+		err := tx.QueryRow(query, k.args()...).Scan(&edge.Time, &edge.Stream, &edge.Seq)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if w.from.Compare(w.to) >= 0 {
+			return fmt.Errorf("the index of blocks is out of order: %w", ErrDamaged)
+		}
+		blocks, err = selectAll(tx, func(b *blockID) []any { return []any{&b.stream, &b.firstSeq, &b.lastSeq} },
+			`SELECT stream, first_seq, last_seq FROM blocks INDEXED BY blocks_by_end
+			WHERE max_ns BETWEEN ?1 AND ?4 + (SELECT longest_block FROM recording)
+			AND (max_ns, stream, last_seq) >= (?1, ?2, ?3) AND (min_ns, stream, first_seq) < (?4, ?5, ?6)`,
+			append(w.from.args(), w.to.args()...)...)
+		return err
+	})
+	return w, blocks, err
+}
+
+func (r *Reader) fillWindow(w *window, blocks []blockID, forward bool) error {
+	var parts []batch
+	for _, id := range blocks {
+		b, err := r.block(id)
+		if err != nil {
+			return err
+		}
+		if part := w.clip(b); len(part.entries) > 0 {
+			parts = append(parts, part)
+		}
+		if len(parts) == mergeWidth {
+			parts = []batch{w.merge(parts, forward)}
+		}
+	}
+	switch len(parts) {
+	case 0:
+	case 1:
+		w.batch = parts[0]
+	default:
+		w.batch = w.merge(parts, forward)
+	}
+	return nil
+}
+
+func (w *window) clip(b *batch) batch { return b.slice(b.search(w.from), b.search(w.to)) }
+
+// merge copies sorted parts into one batch. If that would pass windowBytes, it
+// draws in the window's far edge instead.
+func (w *window) merge(parts []batch, forward bool) batch {
+	head := func(b *batch) int { return bit(!forward) * (len(b.entries) - 1) }
+	var out builder
+	var d Datagram
+	for len(parts) > 0 {
+		best := 0
+		for i := 1; i < len(parts); i++ {
+			if order := parts[i].key(head(&parts[i])).Compare(parts[best].key(head(&parts[best]))); order < 0 == forward {
+				best = i
+			}
+		}
+		p := &parts[best]
+		p.get(head(p), &d)
+		if out.size() >= windowBytes {
+			if forward {
+				w.to = d.Key
+			} else {
+				w.from = d.Next()
+			}
+			break
+		}
+		out.add(&d)
+		if p.entries = p.entries[bit(forward) : len(p.entries)-bit(!forward)]; len(p.entries) == 0 {
+			parts = slices.Delete(parts, best, best+1)
+		}
+	}
+	if !forward {
+		slices.Reverse(out.entries)
+	}
+	return out.batch
+}
+
+// block returns a block, decoded and sorted.
+func (r *Reader) block(id blockID) (*batch, error) {
+	if b := r.cache.get(id); b != nil {
+		return b, nil
+	}
+	var p packed
+	var found blockID
+	var from, to Time
+	err := r.db.QueryRow(`SELECT stream, first_seq, last_seq, min_ns, max_ns, codec, crc, data FROM blocks
+		WHERE stream = ? AND first_seq <= ? ORDER BY first_seq DESC LIMIT 1`, id.stream, id.firstSeq).
+		Scan(&found.stream, &found.firstSeq, &found.lastSeq, &from, &to, &p.codec, &p.crc, &p.data)
+	switch {
+	case errors.Is(err, sql.ErrNoRows) || err == nil && found.lastSeq < id.lastSeq:
+		return nil, fmt.Errorf("datagram %d of stream %d is indexed but absent: %w", id.firstSeq, id.stream, ErrDamaged)
+	case err != nil:
+		return nil, explain(err)
+	case found != id && r.listed(id):
+		return nil, fmt.Errorf("the indexes of blocks disagree: %w", ErrDamaged)
+	case found != id:
+		return nil, errBlockGone
+	}
+	b, err := p.decode()
+	if err != nil {
+		return nil, fmt.Errorf("block from %s to %s: %w", from, to, err)
+	}
+	b.sort()
+	r.cache.put(id, b)
+	return b, nil
+}
+
+// listed reports whether planWindow's index still has a block, which tells a
+// damaged index from a block that was sealed.
+func (r *Reader) listed(id blockID) (found bool) {
+	err := r.db.QueryRow(`SELECT count(*) > 0 FROM blocks INDEXED BY blocks_by_end
+		WHERE stream = ? AND first_seq = ? AND last_seq = ?`, id.stream, id.firstSeq, id.lastSeq).Scan(&found)
+	return found || err != nil
+}
