@@ -1,0 +1,150 @@
+// Package udp receives and sends unicast, broadcast and multicast datagrams
+// over IPv4 and IPv6, without privileges. On Linux it reads and writes in
+// batches and takes arrival times and drop counts from the kernel.
+package udp
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Kind says whom an address reaches.
+type Kind int
+
+// The kinds of address.
+const (
+	Any       Kind = iota // unicast and broadcast to any address of this machine
+	Unicast               // one host
+	Broadcast             // 255.255.255.255, or the broadcast address of a local network
+	Multicast             // a group
+)
+
+var limitedBroadcast = netip.AddrFrom4([4]byte{255, 255, 255, 255})
+
+// ParseAddr reads HOST:PORT, :PORT or PORT. With no host, the address is
+// 0.0.0.0. A host name is resolved, to IPv4 if it has both.
+func ParseAddr(s string) (netip.AddrPort, error) {
+	host, portText, err := net.SplitHostPort(s)
+	if err != nil {
+		host, portText = "", s
+	}
+	port, err := strconv.ParseUint(portText, 10, 16)
+	if err != nil {
+		return netip.AddrPort{}, fmt.Errorf(
+			"address %q: want HOST:PORT with a port up to 65535, like :3000, 239.1.2.3:3000 or [ff15::1]:3000", s)
+	}
+	if host == "" {
+		return netip.AddrPortFrom(netip.IPv4Unspecified(), uint16(port)), nil
+	}
+	addr, err := netip.ParseAddr(host)
+	if err != nil {
+		resolved, err := net.ResolveIPAddr("ip", host)
+		if err != nil {
+			return netip.AddrPort{}, fmt.Errorf("address %q: %w", s, err)
+		}
+		addr, _ = netip.AddrFromSlice(resolved.IP)
+	}
+	return netip.AddrPortFrom(addr.Unmap(), uint16(port)), nil
+}
+
+// KindOf classifies an address by the networks that this machine is on now.
+func KindOf(addr netip.Addr) Kind {
+	switch {
+	case addr.IsUnspecified():
+		return Any
+	case addr.IsMulticast():
+		return Multicast
+	}
+	all, _ := findInterfaces(nil) // with none known, only 255.255.255.255 is a broadcast
+	if slices.Contains(broadcastAddrs(all), addr) {
+		return Broadcast
+	}
+	return Unicast
+}
+
+// findInterfaces returns the named interfaces or, given no names, all that are
+// up. An interface may also be named by one of its addresses.
+func findInterfaces(names []string) ([]net.Interface, error) {
+	all, err := net.Interfaces()
+	if err != nil {
+		return nil, fmt.Errorf("list network interfaces: %w", err)
+	}
+	if len(names) == 0 {
+		return slices.DeleteFunc(all, func(ifi net.Interface) bool { return ifi.Flags&net.FlagUp == 0 }), nil
+	}
+	var found []net.Interface
+	for _, name := range names {
+		i := slices.IndexFunc(all, func(ifi net.Interface) bool {
+			return ifi.Name == name ||
+				slices.ContainsFunc(prefixes(ifi), func(p netip.Prefix) bool { return p.Addr().String() == name })
+		})
+		if i < 0 {
+			return nil, fmt.Errorf("no network interface %q; this machine has %s",
+				name, strings.Join(interfaceNames(all), ", "))
+		}
+		if !hasIndex(found, all[i].Index) {
+			found = append(found, all[i])
+		}
+	}
+	return found, nil
+}
+
+func hasIndex(interfaces []net.Interface, index int) bool {
+	for i := range interfaces {
+		if interfaces[i].Index == index {
+			return true
+		}
+	}
+	return false
+}
+
+func interfaceNames(interfaces []net.Interface) []string {
+	names := make([]string, len(interfaces))
+	for i, ifi := range interfaces {
+		names[i] = ifi.Name
+	}
+	return names
+}
+
+// prefixes returns an interface's addresses with the lengths of their networks.
+func prefixes(ifi net.Interface) []netip.Prefix {
+	addrs, _ := ifi.Addrs() // an interface that has just gone has none
+	var out []netip.Prefix
+	for _, addr := range addrs {
+		if p, err := netip.ParsePrefix(addr.String()); err == nil {
+			out = append(out, p)
+		}
+	}
+	return out
+}
+
+// broadcastAddrs returns 255.255.255.255 and the broadcast address of each
+// IPv4 network on the interfaces.
+func broadcastAddrs(interfaces []net.Interface) []netip.Addr {
+	out := []netip.Addr{limitedBroadcast}
+	for _, ifi := range interfaces {
+		for _, p := range prefixes(ifi) {
+			if !p.Addr().Is4() || p.Bits() > 30 {
+				continue
+			}
+			b := p.Addr().As4()
+			for i, m := range net.CIDRMask(p.Bits(), 32) {
+				b[i] |= ^m
+			}
+			if addr := netip.AddrFrom4(b); !slices.Contains(out, addr) {
+				out = append(out, addr)
+			}
+		}
+	}
+	return out
+}
+
+// plain strips what sockets add to an address and the wire does not carry: the
+// zone, and the mapping of IPv4 into IPv6.
+func plain(a netip.AddrPort) netip.AddrPort {
+	return netip.AddrPortFrom(a.Addr().Unmap().WithZone(""), a.Port())
+}

@@ -1,0 +1,147 @@
+//go:build unix
+
+package udp
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"os"
+	"syscall"
+
+	"golang.org/x/net/ipv4"
+	"golang.org/x/net/ipv6"
+	"golang.org/x/sys/unix"
+)
+
+// bindsGroups says that a socket can be bound to a group or broadcast address.
+const bindsGroups = true
+
+const errNotLocal = unix.EADDRNOTAVAIL
+
+func inUse(err error) bool { return errors.Is(err, unix.EADDRINUSE) }
+
+// bindAny takes the whole port, in both IP versions, if no other program can
+// receive unicast on it, and otherwise only its broadcasts.
+func (r *Receiver) bindAny(index int) error {
+	l := r.listeners[index]
+	wildcard := netip.IPv6Unspecified()
+	probe, err := openSocket(netip.AddrPortFrom(wildcard, l.Addr.Port()), exclusive)
+	if errors.Is(err, unix.EAFNOSUPPORT) {
+		wildcard = netip.IPv4Unspecified()
+		probe, err = openSocket(netip.AddrPortFrom(wildcard, l.Addr.Port()), exclusive)
+	}
+	switch {
+	case err == nil:
+		defer probe.Close() // it holds the port until the lasting socket has it
+		l.Addr = netip.AddrPortFrom(l.Addr.Addr(), localPort(probe))
+		if err := control(probe, setReuseAddr); err != nil {
+			return err
+		}
+	case !inUse(err):
+		return err
+	default:
+		if rival, known := unicastRival(l.Addr.Port(), nil); rival || !known {
+			return r.bindBroadcasts(index)
+		}
+	}
+	_, err = r.bind(index, wildcard, shareable)
+	return err
+}
+
+// openSocket binds exactly addr. Package net would put the wildcard in place
+// of a group, and so take unicast and other groups too.
+func openSocket(addr netip.AddrPort, share sharing) (*net.UDPConn, error) {
+	family, sa, err := sockaddr(addr)
+	if err != nil {
+		return nil, err
+	}
+	syscall.ForkLock.RLock()
+	fd, err := unix.Socket(family, unix.SOCK_DGRAM, 0)
+	if err == nil {
+		unix.CloseOnExec(fd)
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, os.NewSyscallError("socket", err)
+	}
+	file := os.NewFile(uintptr(fd), "udp")
+	defer file.Close()
+
+	if family == unix.AF_INET6 {
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 0) // some systems never mix the two
+	}
+	// Port 0 is shared only once it is chosen, or it might be one in use.
+	if share == shareable && addr.Port() != 0 {
+		if err := setReuse(uintptr(fd)); err != nil {
+			return nil, err
+		}
+	}
+	if err := prepareSocket(fd, addr, share); err != nil {
+		return nil, err
+	}
+	if err := unix.Bind(fd, sa); err != nil {
+		return nil, os.NewSyscallError("bind", err)
+	}
+	if share == shareable {
+		if err := setReuse(uintptr(fd)); err != nil {
+			return nil, err
+		}
+	}
+	conn, err := net.FilePacketConn(file)
+	if err != nil {
+		return nil, err
+	}
+	return conn.(*net.UDPConn), nil
+}
+
+func sockaddr(addr netip.AddrPort) (family int, sa unix.Sockaddr, err error) {
+	if addr.Addr().Is4() {
+		return unix.AF_INET, &unix.SockaddrInet4{Port: int(addr.Port()), Addr: addr.Addr().As4()}, nil
+	}
+	zone, err := zoneIndex(addr.Addr())
+	return unix.AF_INET6, &unix.SockaddrInet6{Port: int(addr.Port()), Addr: addr.Addr().As16(), ZoneId: zone}, err
+}
+
+func zoneIndex(addr netip.Addr) (uint32, error) {
+	if addr.Zone() == "" {
+		return 0, nil
+	}
+	found, err := findInterfaces([]string{addr.Zone()})
+	if err != nil {
+		return 0, err
+	}
+	return uint32(found[0].Index), nil
+}
+
+// setReuse sets both options, because a simulator may have set either.
+func setReuse(fd uintptr) error {
+	err := unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, 1)
+	return errors.Join(os.NewSyscallError("setsockopt", err), setReuseAddr(fd))
+}
+
+func setReuseAddr(fd uintptr) error {
+	return os.NewSyscallError("setsockopt", unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, 1))
+}
+
+// askDestination has each datagram come with its destination and interface.
+func askDestination(s *socket) error {
+	if s.addr.Addr().Is4() {
+		return ipv4.NewPacketConn(s.conn).SetControlMessage(ipv4.FlagDst|ipv4.FlagInterface, true)
+	}
+	return ipv6.NewPacketConn(s.conn).SetControlMessage(ipv6.FlagDst|ipv6.FlagInterface, true)
+}
+
+// parseDestination reads what askDestination asked for.
+func parseDestination(oob []byte) (dst netip.Addr, index int) {
+	var v4 ipv4.ControlMessage
+	if v4.Parse(oob) == nil && v4.Dst != nil {
+		dst, _ = netip.AddrFromSlice(v4.Dst)
+		return dst.Unmap(), v4.IfIndex
+	}
+	var v6 ipv6.ControlMessage
+	if v6.Parse(oob) == nil {
+		dst, _ = netip.AddrFromSlice(v6.Dst)
+	}
+	return dst.Unmap(), v6.IfIndex
+}
