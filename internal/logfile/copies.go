@@ -1,0 +1,63 @@
+package logfile
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"time"
+
+	"hotwash/archive"
+)
+
+// copyWindow is how far apart a packet and its copy can be captured.
+const copyWindow = 2 * time.Millisecond
+
+// recent remembers a value for each of the last few tens of thousands of datagrams,
+// by hash, in 512 KiB. Each bucket holds its newest entries first.
+type recent struct {
+	seed    maphash.Seed
+	buckets [4096][8]struct {
+		hash  uint64
+		value int64
+	}
+}
+
+func newRecent() *recent { return &recent{seed: maphash.MakeSeed()} }
+
+// hash covers the addresses, the payload and id. It leaves out what a router or a
+// tagging switch changes between two sightings of one packet.
+func (r *recent) hash(d *archive.Datagram, id uint32) uint64 {
+	var b [48]byte
+	*(*[16]byte)(b[0:]) = d.Source.Addr().As16()
+	*(*[16]byte)(b[16:]) = d.Destination.Addr().As16()
+	binary.LittleEndian.PutUint64(b[32:], uint64(d.Source.Port())<<48|uint64(d.Destination.Port())<<32|uint64(id))
+	binary.LittleEndian.PutUint64(b[40:], maphash.Bytes(r.seed, d.Payload))
+	return maphash.Bytes(r.seed, b[:])
+}
+
+// find returns the newest value under hash that lies between low and high.
+func (r *recent) find(hash uint64, low, high int64) (int64, bool) {
+	bucket := &r.buckets[hash%uint64(len(r.buckets))]
+	for i := range bucket {
+		if e := &bucket[i]; e.hash == hash && e.value >= low && e.value <= high {
+			return e.value, true
+		}
+	}
+	return 0, false
+}
+
+func (r *recent) add(hash uint64, value int64) {
+	bucket := &r.buckets[hash%uint64(len(r.buckets))]
+	copy(bucket[1:], bucket[:])
+	bucket[0].hash, bucket[0].value = hash, value
+}
+
+// isCopy reports whether the same IP packet was seen within copyWindow, and else
+// remembers this one. A sender's own repeat is another IP packet, with another id.
+func (r *recent) isCopy(p *Packet) bool {
+	hash := r.hash(&p.Datagram, p.id)
+	if _, seen := r.find(hash, int64(p.Time.Add(-copyWindow)), int64(p.Time.Add(copyWindow))); seen {
+		return true
+	}
+	r.add(hash, int64(p.Time))
+	return false
+}
