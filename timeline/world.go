@@ -1,0 +1,284 @@
+package timeline
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+	"time"
+	"unique"
+
+	"hotwash/archive"
+	"hotwash/pdu"
+)
+
+// The limits of a World. They are part of the archive format, because
+// keyframes are built under them.
+const (
+	// LongestTimeout is how long a silent thing is remembered. Environment
+	// objects are remembered until they are deactivated.
+	LongestTimeout = 10 * time.Minute
+	// MaxThings is how many things a World holds. It also holds no more than
+	// 48 MiB of PDUs. Beyond either, it takes no more until some have gone.
+	MaxThings = 100_000
+
+	maxWorldBytes = 48 << 20
+)
+
+// pruneInterval is how often, in recorded time, forgotten things are freed.
+// Nothing that a World reports depends on when that happens.
+const pruneInterval = time.Minute
+
+// World is the state of an exercise: for each thing in it, the PDUs that
+// describe that thing. Feed it every PDU in time order. It is not safe for
+// concurrent use.
+type World struct {
+	things map[Key]*Thing
+	bytes  int // of all the PDUs held
+
+	// Things are put in order only when someone asks.
+	sorted, added, scratch []*Thing
+	removed                int // things in sorted and added that have gone
+
+	nextPrune  archive.Time
+	nextExpiry archive.Time // nothing is forgotten up to this time
+	maxThings  int
+	refused    int64
+	undo       *undoLog // nil unless changes are being logged
+	merger     merger
+}
+
+// NewWorld returns an empty world.
+func NewWorld() *World {
+	return &World{things: map[Key]*Thing{}, maxThings: MaxThings, nextExpiry: math.MaxInt64}
+}
+
+// Apply brings the world up to date with p, a PDU of d. It copies what it
+// keeps, and ignores PDUs that describe no lasting thing or are malformed. It
+// does not allocate for a thing that it already holds.
+func (w *World) Apply(d *archive.Datagram, p pdu.Raw) {
+	key, ok := KeyOf(p)
+	if !ok {
+		return
+	}
+	if d.Time >= w.nextPrune {
+		w.prune(d.Time)
+	}
+	t := w.things[key]
+	if t != nil && (t.forgotten(d.Time) || Deactivates(p)) {
+		w.drop(t)
+		t = nil
+	}
+	if t == nil && (Deactivates(p) || p.Type() == pdu.TypeEntityStateUpdate) {
+		return
+	}
+	if !w.fits(t, p) {
+		w.prune(d.Time)
+		if !w.fits(t, p) {
+			w.refused++
+			return
+		}
+	}
+	if w.undo != nil {
+		w.undo.save(key, t)
+	}
+	if t == nil {
+		t = w.create(key)
+	}
+	w.bytes -= len(t.data)
+	t.apply(d, p, &w.merger)
+	w.changed(t)
+}
+
+// fits reports whether there is room for p in t, which is nil for a new thing.
+func (w *World) fits(t *Thing, p pdu.Raw) bool {
+	if t == nil {
+		return len(w.things) < w.maxThings && w.bytes+len(p) <= maxWorldBytes
+	}
+	if replacesAll(p) {
+		return w.bytes-len(t.data)+len(p) <= maxWorldBytes
+	}
+	return w.bytes+len(p) <= maxWorldBytes
+}
+
+func (w *World) create(key Key) *Thing {
+	if w.removed > len(w.things)+1024 {
+		w.ordered() // lets go of things that came and went unseen
+	}
+	t := &Thing{key: key}
+	w.things[key] = t
+	w.added = append(w.added, t)
+	return t
+}
+
+// changed accounts for the new contents of t.
+func (w *World) changed(t *Thing) {
+	w.bytes += len(t.data)
+	w.nextExpiry = min(w.nextExpiry, t.expiry())
+}
+
+func (w *World) drop(t *Thing) {
+	if w.undo != nil {
+		w.undo.save(t.key, t)
+	}
+	w.remove(t)
+}
+
+func (w *World) remove(t *Thing) {
+	w.bytes -= len(t.data)
+	delete(w.things, t.key)
+	t.records, t.data = nil, nil
+	w.removed++
+}
+
+// put sets the contents of a thing, or removes it if there are no records.
+func (w *World) put(key Key, records []record, data []byte) {
+	t := w.things[key]
+	if len(records) == 0 {
+		if t != nil {
+			w.remove(t)
+		}
+		return
+	}
+	if t == nil {
+		t = w.create(key)
+	}
+	w.bytes -= len(t.data)
+	t.records, t.data = append(t.records[:0], records...), append(t.data[:0], data...)
+	w.changed(t)
+}
+
+// prune frees what has been silent for longer than LongestTimeout.
+func (w *World) prune(now archive.Time) {
+	w.nextPrune = now.Add(pruneInterval)
+	if now <= w.nextExpiry {
+		return
+	}
+	w.nextExpiry = math.MaxInt64
+	for _, t := range w.things {
+		if t.forgotten(now) {
+			w.drop(t)
+		} else {
+			w.nextExpiry = min(w.nextExpiry, t.expiry())
+		}
+	}
+}
+
+// ordered returns every thing held, by key.
+func (w *World) ordered() []*Thing {
+	if len(w.added) == 0 && w.removed == 0 {
+		return w.sorted
+	}
+	gone := func(t *Thing) bool { return len(t.records) == 0 }
+	old, added := slices.DeleteFunc(w.sorted, gone), slices.DeleteFunc(w.added, gone)
+	slices.SortFunc(added, func(a, b *Thing) int { return a.key.Compare(b.key) })
+	merged := w.scratch[:0]
+	for _, t := range added {
+		n, _ := slices.BinarySearchFunc(old, t.key, func(o *Thing, k Key) int { return o.key.Compare(k) })
+		merged, old = append(append(merged, old[:n]...), t), old[n:]
+	}
+	merged = append(merged, old...)
+	clear(w.sorted)
+	clear(w.added)
+	w.sorted, w.scratch, w.added, w.removed = merged, w.sorted, w.added[:0], 0
+	return w.sorted
+}
+
+// Thing returns the thing with the given key, or nil. It may have timed out:
+// ask Timeouts.Stands.
+func (w *World) Thing(key Key) *Thing { return w.things[key] }
+
+// Things yields every thing held, in the order of their keys. Some may have
+// timed out: ask Timeouts.Stands. The world must not change meanwhile.
+func (w *World) Things() iter.Seq[*Thing] { return slices.Values(w.ordered()) }
+
+// Entities yields the entities that stand at the given time, by exercise and
+// ID, each dead-reckoned to that time. The state is reused from one to the
+// next: copy it, and its parameters, to keep it.
+func (w *World) Entities(at archive.Time, timeouts Timeouts) iter.Seq2[*Thing, *pdu.EntityState] {
+	return func(yield func(*Thing, *pdu.EntityState) bool) {
+		var state pdu.EntityState
+		for _, t := range w.ordered() {
+			if timeouts.Stands(t, at) && t.Entity(at, &state) && !yield(t, &state) {
+				return
+			}
+		}
+	}
+}
+
+// Standing returns the contents of a keyframe for the given time, which must
+// not be before the last PDU applied: every PDU needed to rebuild the world,
+// oldest first, each as a datagram with its arrival time and addresses. The
+// payloads are copies.
+func (w *World) Standing(at archive.Time) []archive.Datagram {
+	standing := make([]archive.Datagram, 0, len(w.things))
+	copies := make([]byte, 0, w.bytes)
+	for _, t := range w.ordered() {
+		if t.forgotten(at) {
+			continue
+		}
+		for i, r := range t.records {
+			start, route := len(copies), r.route.Value()
+			copies = append(copies, t.pdu(i)...)
+			standing = append(standing, archive.Datagram{
+				Key:         archive.Key{Time: r.time},
+				Source:      route.source,
+				Destination: route.destination,
+				Payload:     copies[start:len(copies):len(copies)],
+			})
+		}
+	}
+	// Numbering them makes the order total, so each thing's PDUs keep theirs.
+	for i := range standing {
+		standing[i].Seq = uint64(i)
+	}
+	slices.SortFunc(standing, func(a, b archive.Datagram) int {
+		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Seq, b.Seq))
+	})
+	for i := range standing {
+		standing[i].Seq = uint64(i)
+	}
+	return standing
+}
+
+// Restore replaces the world with one that Standing described.
+func (w *World) Restore(standing []archive.Datagram) {
+	// Emptied things keep their memory and their place in the order, since
+	// most are about to be filled again.
+	for _, t := range w.things {
+		t.records, t.data = t.records[:0], t.data[:0]
+	}
+	w.bytes, w.nextPrune, w.nextExpiry = 0, 0, math.MaxInt64
+	for i := range standing {
+		d := &standing[i]
+		key, ok := KeyOf(d.Payload)
+		if !ok {
+			continue
+		}
+		t := w.things[key]
+		if (t == nil || len(t.records) == 0) && pdu.Raw(d.Payload).Type() == pdu.TypeEntityStateUpdate {
+			continue
+		}
+		if t == nil {
+			t = &Thing{key: key}
+			w.things[key], w.added = t, append(w.added, t)
+		}
+		if len(t.records) < maxThingRecords {
+			w.bytes -= len(t.data)
+			t.add(d.Time, unique.Make(route{d.Source, d.Destination}), d.Payload)
+			w.changed(t)
+		}
+	}
+	for _, t := range w.things {
+		if len(t.records) == 0 {
+			w.remove(t)
+		}
+	}
+	w.ordered()
+}
+
+// Size returns how many things the world holds and the bytes of their PDUs.
+func (w *World) Size() (things, bytes int) { return len(w.things), w.bytes }
+
+// Refused counts the PDUs that the world has ignored because it was full.
+func (w *World) Refused() int64 { return w.refused }
