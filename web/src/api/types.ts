@@ -38,10 +38,10 @@ export interface BaseMap {
   attribution?: string;
 }
 
-/** A glTF file: of the scene if it has no type, else of the entity types that start with type. */
+/** A glTF file: of the scene if it has no type, else of the entities of that type. */
 export interface Model {
   url: string;
-  /** Leading fields of an entity type, such as "1.1.225.1". The longest match wins. */
+  /** A type pattern, such as "1.1.225.1". The most exact match wins. */
   type?: string;
   /** Limits a scene to one recording. */
   recording?: string;
@@ -97,8 +97,7 @@ export interface Recording {
   origin?: { lat: number; lon: number; alt_m: number };
   walls: Wall[];
   zones: Zone[];
-  /** Which articulated parts are which joints of a figure: part class to joint name. */
-  joints: Record<string, string>;
+  figures: Figure[];
   lanes: Lane[];
   trials: Trial[];
   gaps: Gap[];
@@ -106,6 +105,21 @@ export interface Recording {
   downloads: Download[];
   /** What a reviewer should know about the file, such as a missing write-ahead log. */
   warnings: string[];
+}
+
+/** Which articulated parts pose the entities of a type. */
+export interface Figure {
+  /** A type pattern, as in the profile: "3", or "3.1.*.1". The most exact match wins. */
+  type: string;
+  /** By the profile's joint names. */
+  joints: Record<string, Joint>;
+}
+
+/** The parameter types (class plus metric) that turn a joint; 0 or absent for none. */
+export interface Joint {
+  azimuth?: number;
+  elevation?: number;
+  rotation?: number;
 }
 
 export interface Wall {
@@ -278,20 +292,20 @@ export interface EntityMeasures {
   distance_m?: number;
 }
 
-/** One of the profile's two-state objects. */
+/** One of the profile's two-state objects that has a position. */
 export interface SceneObject {
   name: string;
   /** "door", "light" and "canister" have shapes of their own; other kinds get a plain one. */
   kind: string;
-  /** Its entity, if it has one. The page then draws the object in place of the entity. */
-  entity?: EntityKey;
   /** For a door, the foot of its hinge. */
   at: Point;
-  /** For a door, the bearing from hinge to latch when shut. It opens clockwise. */
+  /** For a door, the bearing from hinge to latch when shut. */
   heading_deg: number;
-  /** For a door; 0.9 if absent. */
-  width_m?: number;
-  /** Open, lit or made safe. */
+  /** How far a door turns as it opens, clockwise. */
+  swing_deg: number;
+  width_m: number;
+  height_m: number;
+  /** In its second state: open, lit or made safe. */
   on: boolean;
   /** The profile's word for the present state. */
   state: string;
@@ -303,7 +317,8 @@ export interface PaintMark {
   at_s: number;
   at: Point;
   /** "#rrggbb". */
-  color?: string;
+  color: string;
+  radius_m: number;
 }
 
 export interface Viewer {
