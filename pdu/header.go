@@ -34,10 +34,16 @@ type Header struct {
 
 func (h *Header) read(b []byte) {
 	b = b[:HeaderLen]
-	*h = Header{b[0], b[1], Type(b[2]), Family(b[3]), Timestamp(u32(b, 4)), u16(b, lengthAt), 0}
-	if h.Version >= 7 {
-		h.Status = b[10]
+	*h = Header{b[0], b[1], Type(b[2]), Family(b[3]), Timestamp(u32(b, 4)), u16(b, lengthAt), since7(b[0], b[10])}
+}
+
+// since7 returns a byte to which version 7 gave a meaning, or 0 where it is
+// still padding, which old senders do not always clear.
+func since7(version, b uint8) uint8 {
+	if version < 7 {
+		return 0
 	}
+	return b
 }
 
 // open starts every Unmarshal: it makes sure that b is of type t or its twin
@@ -74,9 +80,7 @@ func (h *Header) begin(dst []byte, t Type) writer {
 	w := writer{b: dst, start: len(dst)}
 	w.u8(h.version(), h.Exercise, uint8(t), uint8(t.Family()))
 	w.u32(uint32(h.Timestamp))
-	w.u32(0)
-	if h.version() >= 7 {
-		w.b[w.start+10] = h.Status
-	}
+	w.u16(0) // the length, which end fills in
+	w.u8(since7(h.version(), h.Status), 0)
 	return w
 }

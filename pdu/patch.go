@@ -1,6 +1,9 @@
 package pdu
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 // SetExercise rewrites the exercise ID.
 func (r Raw) SetExercise(exercise uint8) { r[1] = exercise }
@@ -8,6 +11,23 @@ func (r Raw) SetExercise(exercise uint8) { r[1] = exercise }
 // SetTimestamp rewrites the timestamp, flag bit included. To keep the sender's
 // flag, build t with r.Timestamp().Absolute().
 func (r Raw) SetTimestamp(t Timestamp) { putU32(r, 4, uint32(t)) }
+
+// ShiftRealWorldTime moves the time at which a Start/Resume or Stop/Freeze takes
+// effect, so that it keeps its distance from the sending. Zero, which senders
+// use for "now", stays zero. Other PDUs are left alone.
+func (r Raw) ShiftRealWorldTime(d time.Duration) {
+	const at = 24
+	switch r.Type() {
+	case TypeStartResume, TypeStartResumeR, TypeStopFreeze, TypeStopFreezeR:
+		if len(r) < at+8 || u64(r, at)>>1 == 0 {
+			return
+		}
+		old := clockAt(r, at)
+		moved := ClockTimeOf(old.Time().Add(d))
+		putU32(r, at, uint32(moved.Hour))
+		putU32(r, at+4, uint32(moved.PastHour&^1|old.PastHour&1))
+	}
+}
 
 // SetAppearance rewrites the appearance of an Entity State or Entity State
 // Update, and reports whether r is one.

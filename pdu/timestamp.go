@@ -88,3 +88,12 @@ func (c ClockTime) Time() time.Time {
 
 // String returns c in the form of RFC 3339, to the microsecond.
 func (c ClockTime) String() string { return c.Time().Format("2006-01-02T15:04:05.000000Z") }
+
+func clockAt(b []byte, at int) ClockTime {
+	return ClockTime{int32(u32(b, at)), Timestamp(u32(b, at+4))}
+}
+
+func (w *writer) clock(c ClockTime) {
+	w.u32(uint32(c.Hour))
+	w.u32(uint32(c.PastHour))
+}

@@ -1,9 +1,6 @@
 package pdu
 
-const (
-	fireLen       = 96
-	detonationLen = 104
-)
+const detonationLen = 104
 
 // DescriptorKind says what was fired or went off. Version 7 keeps it in bits 4
 // and 5 of the PDU status; before that it is always a munition.

@@ -3,6 +3,7 @@ package pdu
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // The readers take an offset that a layout check has already shown to fit.
@@ -21,6 +22,17 @@ func view(b []byte, at, n int) []byte {
 	}
 	return b[at : at+n : at+n]
 }
+
+func appendU32s(dst []uint32, b []byte, at, n int) []uint32 {
+	for i := range n {
+		dst = append(dst, u32(b, at+4*i))
+	}
+	return dst
+}
+
+// resize returns s with n elements. Those it had before keep their contents, so
+// that the slices nested in them are reused too.
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 func putU16(b []byte, at int, v uint16)  { binary.BigEndian.PutUint16(b[at:], v) }
 func putU32(b []byte, at int, v uint32)  { binary.BigEndian.PutUint32(b[at:], v) }
@@ -52,6 +64,12 @@ func (w *writer) u16(v uint16)   { w.b = binary.BigEndian.AppendUint16(w.b, v) }
 func (w *writer) u32(v uint32)   { w.b = binary.BigEndian.AppendUint32(w.b, v) }
 func (w *writer) u64(v uint64)   { w.b = binary.BigEndian.AppendUint64(w.b, v) }
 func (w *writer) bytes(v []byte) { w.b = append(w.b, v...) }
+
+func (w *writer) u32s(values []uint32) {
+	for _, v := range values {
+		w.u32(v)
+	}
+}
 
 func (w *writer) f32(values ...float32) {
 	for _, v := range values {
