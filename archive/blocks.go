@@ -129,7 +129,12 @@ func (w *Writer) PutKeyframe(f Keyframe) bool {
 // is derived awaits a rebuild from there. It goes with a datagram that is late.
 func (w *Writer) MarkStale(k Key) {
 	w.exec(`DELETE FROM keyframes WHERE (at_ns, stream, seq) > (?, ?, ?)`, k.args()...)
-	w.exec(`UPDATE recording SET stale_from_ns = min(ifnull(stale_from_ns, ?1), ?1)`, k.Time)
+	w.MarkUnfinished(k.Time)
+}
+
+// MarkUnfinished queues the note alone, for a rebuild that leaves the keyframes true.
+func (w *Writer) MarkUnfinished(from Time) {
+	w.exec(`UPDATE recording SET stale_from_ns = min(ifnull(stale_from_ns, ?1), ?1)`, from)
 }
 
 // MarkFresh queues the note that what is derived is up to date.
