@@ -1,0 +1,41 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/console"
+	"hotwash/internal/info"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+)
+
+func init() { register(newInfoCommand) }
+
+func newInfoCommand() *cobra.Command {
+	var request selection.Request
+	var asJSON, entities bool
+	cmd := &cobra.Command{
+		Use:   "info FILE",
+		Short: "Say what a recording holds, and what it lost",
+		Example: `  aar info trial.db
+  aar info exercise.pcap --entities --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return source.With(cmd.Context(), args[0], request, cmd.ErrOrStderr(), func(r *source.Recording, s *selection.Selection) error {
+				in, err := info.Read(r, s, entities)
+				switch {
+				case err != nil:
+					return err
+				case asJSON:
+					return console.JSON(cmd.OutOrStdout(), in)
+				}
+				return in.WriteText(cmd.OutOrStdout())
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&entities, "entities", false, "list the entities too")
+	cli.ExerciseFlag(cmd, &request.Exercises)
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}

@@ -1,0 +1,91 @@
+// Package cli is what the three commands share: exit codes, signals, and the
+// flags that mean the same everywhere.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/console"
+	"hotwash/internal/usage"
+)
+
+// Version is set by the build.
+var Version = "development"
+
+// softMemoryLimit makes the collector work harder as the heap nears what a
+// command may use. It is no cap: a command that needs more still gets it.
+const softMemoryLimit = 200 << 20
+
+// Main runs a command and exits: 0 done, 1 failed, 2 wrong usage. The first
+// Ctrl-C or SIGTERM ends the command's context, and a second the process.
+func Main(root *cobra.Command) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	// With this, a closed pipe is an error from Write, and the command can tidy up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(Run(ctx, root))
+}
+
+// Run runs a command, reports its error and returns its exit code.
+func Run(ctx context.Context, root *cobra.Command) int {
+	root.Version, root.SilenceErrors, root.SilenceUsage = Version, true, true
+	root.SetUsageTemplate(root.UsageTemplate() + "\nExit codes: 0 done, 1 failed, 2 wrong usage.\n")
+	// Cobra's own errors, about flags and arguments, all come before a RunE.
+	started := false
+	watch(root, &started)
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil || errors.Is(err, syscall.EPIPE):
+		return 0
+	case errors.Is(err, context.Canceled):
+		err = errors.New("interrupted")
+	}
+	stderr := root.ErrOrStderr()
+	console.Status(stderr, "")
+	for line := range strings.Lines(cmd.CommandPath() + ": " + err.Error() + advice(cmd, err)) {
+		fmt.Fprintln(stderr, console.Safe(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+	}
+	if !started {
+		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	}
+	if !started || usage.Is(err) {
+		return 2
+	}
+	return 1
+}
+
+func watch(cmd *cobra.Command, started *bool) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			*started = true
+			return run(cmd, args)
+		}
+	}
+	for _, child := range cmd.Commands() {
+		watch(child, started)
+	}
+}
+
+// advice says what to do next about the errors that any command can meet.
+func advice(cmd *cobra.Command, err error) string {
+	switch exists := errors.Is(err, fs.ErrExist); {
+	case exists && cmd.Flag("append") != nil:
+		return "; --append goes on in it, and --force replaces it"
+	case exists && cmd.Flag("force") != nil:
+		return "; --force replaces it"
+	}
+	return ""
+}

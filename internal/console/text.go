@@ -1,0 +1,87 @@
+// Package console writes for people and scripts: safe text, sizes, JSON,
+// warnings and progress.
+package console
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+// Safe returns s as one line that cannot steer a terminal. Control characters,
+// direction overrides and bytes that are not UTF-8 appear as Go escapes.
+func Safe(s string) string {
+	var out strings.Builder
+	for _, r := range strings.ToValidUTF8(s, "\uFFFD") {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// Warnf writes a warning as one safe line.
+func Warnf(w io.Writer, format string, args ...any) {
+	fmt.Fprintf(w, "%swarning: %s\n", eraser(w), Safe(fmt.Sprintf(format, args...)))
+}
+
+// JSON writes one indented value.
+func JSON(w io.Writer, v any) error {
+	e := json.NewEncoder(w)
+	e.SetIndent("", "  ")
+	e.SetEscapeHTML(false)
+	return e.Encode(v)
+}
+
+// Table returns a writer that lines up tab-separated columns when it is flushed.
+func Table(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
+
+// Count gives a number with thousands separators.
+func Count[T int | int64](n T) string {
+	s := strconv.FormatInt(int64(n), 10)
+	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Size gives a number of bytes in binary units.
+func Size(bytes int64) string {
+	if bytes < 1024 {
+		return fmt.Sprintf("%d B", bytes)
+	}
+	v, unit := float64(bytes)/1024, 0
+	for ; v >= 1024 && unit < 3; unit++ {
+		v /= 1024
+	}
+	return fmt.Sprintf("%.1f %ciB", v, "KMGT"[unit])
+}
+
+// Width returns the columns of the terminal that w is, and 0 if it is none.
+func Width(w io.Writer) int {
+	f, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// eraser returns what clears a status line from w.
+func eraser(w io.Writer) string {
+	if Width(w) == 0 {
+		return ""
+	}
+	return "\r\x1b[K"
+}

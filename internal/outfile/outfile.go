@@ -1,0 +1,99 @@
+// Package outfile writes a command's output files. It replaces nothing unless
+// forced, and never leaves half a file under the name that was asked for.
+package outfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Stdout is the name that stands for standard output.
+const Stdout = "-"
+
+// Check returns an error that wraps fs.ErrExist if path may not be written.
+// Devices and pipes always may.
+func Check(path string, force bool) error {
+	switch info, err := os.Stat(path); {
+	case err != nil || path == Stdout:
+	case info.IsDir():
+		return fmt.Errorf("write %s: it is a folder", path)
+	case info.Mode().IsRegular() && !force:
+		return fmt.Errorf("write %s: %w", path, fs.ErrExist)
+	}
+	return nil
+}
+
+// NotAnInput refuses an output that is one of the inputs, which not even force
+// may replace.
+func NotAnInput(output string, inputs ...string) error {
+	out, err := os.Stat(output)
+	if err != nil || !out.Mode().IsRegular() {
+		return nil
+	}
+	for _, input := range inputs {
+		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+			return fmt.Errorf("write %s: it is also the input", output)
+		}
+	}
+	return nil
+}
+
+// Write has fill write a file, through a buffer.
+func Write(path string, force bool, fill func(io.Writer) error) error {
+	if path == Stdout {
+		return buffered(os.Stdout, fill)
+	}
+	return Make(path, force, func(name string) error {
+		f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
+		if err != nil {
+			return err
+		}
+		return errors.Join(buffered(f, fill), f.Close())
+	})
+}
+
+// Make is Write for a library that wants a file's name. It gives build a new
+// name beside path, and moves the result into place if build succeeds.
+func Make(path string, force bool, build func(name string) error) error {
+	if err := Check(path, force); err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return build(path)
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("write %s: folder %s: %w", path, filepath.Dir(path), errors.Unwrap(err))
+	}
+	partial := path + "." + rand.Text()[:6] + ".partial"
+	defer os.Remove(partial)
+	if err := build(partial); err != nil {
+		return err
+	}
+	if err := Check(path, force); err != nil { // it may have appeared meanwhile
+		return err
+	}
+	return os.Rename(partial, path)
+}
+
+// Folder makes a folder for several files. One that already holds something
+// needs force, and then keeps whatever is not written again.
+func Folder(path string, force bool) error {
+	if entries, _ := os.ReadDir(path); len(entries) > 0 && !force {
+		return fmt.Errorf("write %s: %w", path, fs.ErrExist)
+	}
+	return os.MkdirAll(path, 0o777)
+}
+
+func buffered(f io.Writer, fill func(io.Writer) error) error {
+	w := bufio.NewWriterSize(f, 256<<10)
+	if err := fill(w); err != nil {
+		return err
+	}
+	return w.Flush()
+}

@@ -1,0 +1,147 @@
+// Package position reads and writes places in a recording as people give them.
+package position
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"hotwash/archive"
+	"hotwash/internal/usage"
+)
+
+// Forms names what Parse accepts, for help and errors.
+const Forms = "90, 90.5, 1:30, 1:02:03, 1m30s, a UTC time such as 2026-03-01T14:05:00Z or 14:05:00Z, end, or a bookmark's name"
+
+// Format gives a position as 1:02:03.456, or 2:03.456 under an hour. It rounds
+// toward zero, so the result never lies outside the recording.
+func Format(d time.Duration) string {
+	ms := d.Milliseconds()
+	if ms < 0 {
+		return "-" + Format(time.Duration(-ms)*time.Millisecond)
+	}
+	if ms >= 3_600_000 {
+		return fmt.Sprintf("%d:%02d:%02d.%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, ms%1000)
+	}
+	return fmt.Sprintf("%d:%02d.%03d", ms/60_000, ms/1000%60, ms%1000)
+}
+
+var (
+	seconds = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)$`)
+	clock   = regexp.MustCompile(`^(?:(\d+):([0-5]?\d)|(\d+)):([0-5]?\d(?:\.\d*)?)$`)
+)
+
+// ParseOffset reads a length of time: 90, 90.5, 1:30, 1:02:03 or 1m30s, with an
+// optional sign.
+func ParseOffset(text string) (time.Duration, error) {
+	s := strings.TrimSpace(text)
+	sign := ""
+	if strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+") {
+		sign, s = s[:1], s[1:]
+	}
+	if m := clock.FindStringSubmatch(s); m != nil {
+		s = "0" + m[1] + "h" + m[2] + m[3] + "m" + m[4] + "s"
+	} else if seconds.MatchString(s) {
+		s += "s"
+	}
+	d, err := time.ParseDuration(sign + s)
+	if err != nil {
+		return 0, usage.Errorf("%q is not a length of time: use 90, 90.5, 1:30, 1:02:03 or 1m30s", text)
+	}
+	return d, nil
+}
+
+// Parse reads a position that must lie within the recording.
+func Parse(r *archive.Reader, text string) (archive.Time, error) {
+	t, span, err := parse(r, text)
+	if err == nil && (t < span.Start || t > span.End) {
+		err = outside(text, span)
+	}
+	return t, err
+}
+
+// ParseEnd reads the end of a range, which may lie past the recording's.
+func ParseEnd(r *archive.Reader, text string) (archive.Time, error) {
+	t, span, err := parse(r, text)
+	if err == nil && t < span.Start {
+		err = outside(text, span)
+	}
+	return t, err
+}
+
+func outside(text string, span archive.Span) error {
+	return usage.Errorf("position %q is outside the recording, which runs from %s", text, describe(span))
+}
+
+func describe(span archive.Span) string {
+	return fmt.Sprintf("0:00.000 to %s (%s to %s)", Format(span.Duration()),
+		span.Start.UTC().Format(time.RFC3339), span.End.UTC().Format(time.RFC3339))
+}
+
+func parse(r *archive.Reader, text string) (archive.Time, archive.Span, error) {
+	span, err := r.Span()
+	if err != nil {
+		return 0, span, err
+	}
+	text = strings.TrimSpace(text)
+	if d, err := ParseOffset(text); err == nil {
+		const century = 100 * 365 * 24 * time.Hour // keeps the sum from overflowing
+		return span.Start.Add(min(d, century)), span, nil
+	}
+	if t, ok := parseUTC(text, span); ok {
+		return t, span, nil
+	}
+	t, err := named(r, text, span)
+	return t, span, err
+}
+
+func parseUTC(text string, span archive.Span) (archive.Time, bool) {
+	text = strings.Replace(strings.ToUpper(text), " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04"} {
+		if t, err := time.Parse(layout, text); err == nil && t.Year() >= 1970 && t.Year() < 2200 {
+			return archive.TimeOf(t), true
+		}
+	}
+	for _, layout := range []string{"15:04:05Z", "15:04Z"} {
+		if t, err := time.Parse(layout, text); err == nil {
+			const day = 24 * time.Hour
+			at := archive.TimeOf(span.Start.UTC().Truncate(day)).Add(t.Sub(t.Truncate(day)))
+			if at < span.Start && at.Add(day) <= span.End { // the recording crosses midnight
+				at = at.Add(day)
+			}
+			return at, true
+		}
+	}
+	return 0, false
+}
+
+// named finds a bookmark, by its exact name or else in any letter case.
+func named(r *archive.Reader, name string, span archive.Span) (archive.Time, error) {
+	marks, err := r.Bookmarks()
+	if err != nil {
+		return 0, err
+	}
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+		var found []string
+		var at archive.Time
+		for _, m := range marks {
+			if name != "" && same(m.Name, name) {
+				found, at = append(found, Format(m.At.Sub(span.Start))), m.At
+			}
+		}
+		if len(found) == 1 {
+			return at, nil
+		}
+		if len(found) > 1 {
+			return 0, usage.Errorf("%d bookmarks are named %q: give one of their positions, %s", len(found), name, strings.Join(found, ", "))
+		}
+	}
+	switch strings.ToLower(name) {
+	case "start":
+		return span.Start, nil
+	case "end":
+		return span.End, nil
+	}
+	return 0, usage.Errorf("%q is neither a position nor a bookmark: use %s; the recording runs from %s", name, Forms, describe(span))
+}

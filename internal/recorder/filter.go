@@ -1,0 +1,36 @@
+package recorder
+
+import (
+	"net/netip"
+	"slices"
+
+	"hotwash/archive"
+	"hotwash/pdu"
+)
+
+// A Filter chooses what is recorded. An empty list allows everything.
+//
+// Datagrams are never cut: one wanted PDU keeps its whole bundle. One with no
+// readable PDU is judged by its sender alone, since it may have been wanted.
+type Filter struct {
+	Exercises []uint8
+	Types     []pdu.Type
+	Senders   []netip.Prefix
+}
+
+func (f *Filter) keeps(d *archive.Datagram, pdus []pdu.Raw) bool {
+	if len(f.Senders) > 0 {
+		sender := d.Source.Addr().Unmap().WithZone("")
+		if !slices.ContainsFunc(f.Senders, func(p netip.Prefix) bool { return p.Contains(sender) }) {
+			return false
+		}
+	}
+	for _, p := range pdus {
+		if allows(f.Exercises, p.Exercise()) && allows(f.Types, p.Type()) {
+			return true
+		}
+	}
+	return len(pdus) == 0
+}
+
+func allows[T comparable](list []T, v T) bool { return len(list) == 0 || slices.Contains(list, v) }

@@ -1,0 +1,87 @@
+package recorder
+
+import (
+	"hotwash/archive"
+	"hotwash/pdu"
+	"hotwash/timeline"
+)
+
+// A keyframe is due when the traffic since the last one is keyframeSpacing times
+// the world that it would hold. So keyframes are a small share of the file, and
+// a seek reads a bounded multiple of what it returns.
+const (
+	keyframeSpacing  = 32
+	keyframeMinPDUs  = 30_000
+	keyframeMinBytes = 16 << 20
+)
+
+// A keyframer writes keyframes with the timeline's own state code.
+type keyframer struct {
+	w    *archive.Writer
+	warn func(string)
+
+	world    *timeline.World
+	last     archive.Key // of the datagram being added
+	total    int64       // PDUs since position 0
+	pdus     int         // since the last keyframe
+	bytes    int
+	carried  bool // the world holds things from before position 0, and no keyframe says so
+	tooLarge bool
+}
+
+func (k *keyframer) Resume(r *archive.Reader, from archive.Key) (archive.Key, error) {
+	f, err := r.Keyframe(from)
+	if err != nil {
+		return from, err
+	}
+	*k = keyframer{w: k.w, warn: k.warn, world: timeline.NewWorld(), total: f.PDUs}
+	k.world.Restore(f.Standing)
+	return f.At, nil
+}
+
+func (k *keyframer) Add(d *archive.Datagram, p pdu.Raw) {
+	if span, _ := k.w.Span(); d.Time < span.Start {
+		k.world.Apply(d, p)
+		k.carried = true
+		return
+	}
+	k.Flush(d.Time, false)
+	if d.Key != k.last && k.due() { // never inside a bundle
+		k.put(d.Key)
+	}
+	k.world.Apply(d, p)
+	k.last = d.Key
+	k.total++
+	k.pdus++
+	k.bytes += len(p)
+}
+
+// Flush starts the count of PDUs afresh at position 0, after what was carried.
+func (k *keyframer) Flush(now archive.Time, _ bool) {
+	if !k.carried {
+		return
+	}
+	if span, _ := k.w.Span(); now >= span.Start {
+		k.put(archive.Before(span.Start))
+		k.carried = false
+	}
+}
+
+func (k *keyframer) due() bool {
+	if k.pdus < keyframeMinPDUs && k.bytes < keyframeMinBytes {
+		return false
+	}
+	things, bytes := k.world.Size()
+	return k.pdus >= max(keyframeMinPDUs, keyframeSpacing*things) || k.bytes >= max(keyframeMinBytes, keyframeSpacing*bytes)
+}
+
+func (k *keyframer) put(at archive.Key) {
+	k.pdus, k.bytes = 0, 0
+	if k.w.PutKeyframe(archive.Keyframe{At: at, PDUs: k.total, Standing: k.world.Standing(at.Time)}) || k.tooLarge {
+		return
+	}
+	k.tooLarge = true
+	const text = "too much stands at once for a keyframe, so seeks from here on are slow; every datagram is still recorded"
+	k.w.PutIncident(archive.Incident{At: at.Time, Text: text})
+	k.warn(text)
+}
