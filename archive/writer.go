@@ -33,6 +33,8 @@ type Writer struct {
 
 	span    Span
 	hasSpan bool
+
+	lastClip int64 // the highest clip ID given out
 }
 
 // Create makes an archive, or opens one to append, and takes the lock that keeps
@@ -79,6 +81,9 @@ func (w *Writer) start(opts WriteOptions) (err error) {
 	err = w.db.QueryRow(`SELECT start_ns IS NOT NULL, ifnull(start_ns, 0), ifnull(end_ns, 0) FROM recording`).
 		Scan(&w.hasSpan, &w.span.Start, &w.span.End)
 	if err != nil {
+		return err
+	}
+	if err := w.loadLastClip(); err != nil {
 		return err
 	}
 	return w.loadStreams()

@@ -1,0 +1,175 @@
+package archive
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"hotwash/pdu"
+)
+
+// Where a clip comes from.
+const (
+	SourceMic   = "mic"
+	SourceRadio = "radio"
+)
+
+// A Clip is one opening of a microphone's gate, or one transmission of a radio.
+type Clip struct {
+	ID         int64  // from Writer.NewClipID; it changes when clips are rebuilt
+	Channel    string // a microphone's name, or a net such as "236.6 MHz"
+	Source     string // SourceMic or SourceRadio
+	Start, End Time   // with a microphone's padding
+	// Speech is where the clip's own talker speaks, in order. It leaves out the
+	// padding, long pauses, and a neighbour's voice.
+	Speech     []Interval
+	Leak       bool   // it holds only a neighbour's voice
+	Rate       int    // samples a second
+	Unplayable string // the reason, if it is
+
+	// The rest is zero for a microphone.
+	Exercise    uint8
+	Entity      pdu.ID
+	Radio       uint16
+	Intercom    bool
+	Frequency   uint64 // hertz; 0 if no Transmitter gave it
+	Encoding    pdu.Encoding
+	Silence     time.Duration // lost packets and pauses
+	FirstSignal Time          // arrivals
+	LastSignal  Time
+}
+
+// An Interval is the time from Start up to End.
+type Interval struct {
+	Start, End Time
+}
+
+// Talk returns the length of the clip's speech.
+func (c *Clip) Talk() (talk time.Duration) {
+	for _, s := range c.Speech {
+		talk += s.End.Sub(s.Start)
+	}
+	return talk
+}
+
+// NewClipID returns an ID that no clip has.
+func (w *Writer) NewClipID() int64 {
+	w.lastClip++
+	return w.lastClip
+}
+
+func (w *Writer) loadLastClip() error {
+	return w.db.QueryRow(`SELECT ifnull(max(id), 0) FROM clips`).Scan(&w.lastClip)
+}
+
+// PutClips queues clips that are new or have grown, and keeps the slice.
+func (w *Writer) PutClips(clips []Clip) {
+	if len(clips) == 0 {
+		return
+	}
+	w.queue(func(tx *sql.Tx) error {
+		return execEach(tx, clips, clipValues, `INSERT OR REPLACE INTO clips
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?)`)
+	})
+}
+
+func clipValues(c *Clip) []any {
+	speech := []byte{'['}
+	for i, s := range c.Speech {
+		if i > 0 {
+			speech = append(speech, ',')
+		}
+		speech = fmt.Appendf(speech, "[%d,%d]", s.Start.Sub(c.Start), s.End.Sub(c.Start))
+	}
+	radio := []any{
+		c.Exercise, c.Entity.Site, c.Entity.Application, c.Entity.Number, c.Radio, c.Intercom,
+		int64(c.Frequency), uint16(c.Encoding), c.Silence, c.FirstSignal, c.LastSignal,
+	}
+	if c.Source == SourceMic {
+		clear(radio)
+	}
+	return append([]any{
+		c.ID, c.Channel, c.Source, c.Start, c.End, c.Talk(), string(speech) + "]", c.Leak, c.Rate, c.Unplayable,
+	}, radio...)
+}
+
+// Clips lists the clips that overlap the time from one instant up to another, by
+// start. A limit above 0 gives only the first so many.
+func (r *Reader) Clips(from, to Time, limit int) ([]Clip, error) {
+	if limit <= 0 {
+		limit = -1
+	}
+	return r.selectClips(`start_ns >= ?1 - (SELECT max(end_ns - start_ns) FROM clips) AND start_ns < ?2
+		AND (end_ns > ?1 OR start_ns = ?1) ORDER BY start_ns, channel, site, application, number, radio LIMIT ?3`,
+		from, to, limit)
+}
+
+// RadioClipsSince lists the radio clips with a Signal that arrived at t or later.
+func (r *Reader) RadioClipsSince(t Time) ([]Clip, error) {
+	return r.selectClips(`last_signal_ns >= ?`, t)
+}
+
+// DeleteRadioClipsSince queues the removal of those clips and their runs.
+func (w *Writer) DeleteRadioClipsSince(t Time) {
+	w.exec(`DELETE FROM clip_runs WHERE clip IN (SELECT id FROM clips WHERE last_signal_ns >= ?)`, t)
+	w.exec(`DELETE FROM clips WHERE last_signal_ns >= ?`, t)
+}
+
+// DeleteMicClips queues the removal of a microphone's clips. Its sound stays.
+func (w *Writer) DeleteMicClips(channel string) {
+	w.exec(`DELETE FROM clips WHERE channel = ? AND source = ?`, channel, SourceMic)
+}
+
+func (r *Reader) selectClips(where string, args ...any) ([]Clip, error) {
+	type row struct {
+		Clip
+		speech    []byte
+		frequency int64 // SQLite has no unsigned integers
+	}
+	rows, err := selectAll(r.db, func(c *row) []any {
+		return []any{
+			&c.ID, &c.Channel, &c.Source, &c.Start, &c.End, &c.speech, &c.Leak, &c.Rate, &c.Unplayable,
+			&c.Exercise, &c.Entity.Site, &c.Entity.Application, &c.Entity.Number, &c.Radio, &c.Intercom,
+			&c.frequency, &c.Encoding, &c.Silence, &c.FirstSignal, &c.LastSignal,
+		}
+	}, `SELECT id, channel, source, start_ns, end_ns, speech, leak, rate, ifnull(unplayable, ''),
+		ifnull(exercise, 0), ifnull(site, 0), ifnull(application, 0), ifnull(number, 0), ifnull(radio, 0),
+		ifnull(intercom, 0), ifnull(frequency_hz, 0), ifnull(encoding, 0), ifnull(silence_ns, 0),
+		ifnull(first_signal_ns, 0), ifnull(last_signal_ns, 0) FROM clips WHERE `+where, args...)
+	if err != nil {
+		return nil, fmt.Errorf("read clips: %w", err)
+	}
+	clips := make([]Clip, len(rows))
+	for i, c := range rows {
+		var pairs [][2]time.Duration
+		if err := json.Unmarshal(c.speech, &pairs); err != nil {
+			return nil, fmt.Errorf("clip %d: speech: %w", c.ID, err)
+		}
+		for _, p := range pairs {
+			c.Speech = append(c.Speech, Interval{c.Start.Add(p[0]), c.Start.Add(p[1])})
+		}
+		c.Frequency = uint64(c.frequency)
+		clips[i] = c.Clip
+	}
+	return clips, nil
+}
+
+// A Channel is a microphone or a radio net.
+type Channel struct {
+	Name   string
+	Source string // SourceMic or SourceRadio
+	Clips  int64
+	Rate   int // the highest among its playable clips; 0 if it has none
+}
+
+// Channels lists the microphones, silent ones too, and then the nets, by name.
+// An exercise of 0 or more leaves out the radios of all others.
+func (r *Reader) Channels(exercise int) ([]Channel, error) {
+	return selectAll(r.db, func(c *Channel) []any { return []any{&c.Name, &c.Source, &c.Clips, &c.Rate} },
+		`SELECT channel, source, sum(n), max(rate) FROM (
+			SELECT channel, source, 1 AS n, iif(unplayable IS NULL, rate, 0) AS rate FROM clips
+			WHERE ?1 < 0 OR exercise IS NULL OR exercise = ?1
+			UNION ALL SELECT channel, ?2, 0, 0 FROM mics
+		) GROUP BY source, channel ORDER BY source, CAST(channel AS REAL), channel`, exercise, SourceMic)
+}

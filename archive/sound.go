@@ -1,0 +1,100 @@
+package archive
+
+import "database/sql"
+
+// A Run says where some of a radio clip's samples are. They stay in the stored
+// datagrams, in Signals of the clip's radio that follow each other with no loss,
+// and are spread evenly from Start to End.
+type Run struct {
+	Clip       int64
+	N          int // its place in the clip, from 0
+	Start, End Time
+	Samples    int
+	Signals    int
+	First      Key  // the datagram of its first Signal
+	Skip       int  // the radio's voice Signals before it in that datagram
+	Last       Time // the arrival of its last Signal
+}
+
+// PutRuns queues runs, in order within each clip, and keeps the slice. They
+// replace all of their clip's runs from the first one given.
+func (w *Writer) PutRuns(runs []Run) {
+	var firsts []Run
+	for i, run := range runs {
+		if i == 0 || run.Clip != runs[i-1].Clip {
+			firsts = append(firsts, run)
+		}
+	}
+	if len(runs) == 0 {
+		return
+	}
+	w.queue(func(tx *sql.Tx) error {
+		err := execEach(tx, firsts, func(r *Run) []any { return []any{r.Clip, r.N} },
+			`DELETE FROM clip_runs WHERE clip = ? AND n >= ?`)
+		if err != nil {
+			return err
+		}
+		return execEach(tx, runs, func(r *Run) []any {
+			return []any{r.Clip, r.N, r.Start, r.End, r.Samples, r.Signals, r.First.Time, r.First.Stream, r.First.Seq, r.Skip, r.Last}
+		}, `INSERT INTO clip_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+	})
+}
+
+// Runs lists the runs that overlap the time from one instant up to another, by start.
+func (r *Reader) Runs(from, to Time) ([]Run, error) {
+	return selectAll(r.db, func(r *Run) []any {
+		return []any{&r.Clip, &r.N, &r.Start, &r.End, &r.Samples, &r.Signals, &r.First.Time, &r.First.Stream, &r.First.Seq, &r.Skip, &r.Last}
+	}, `SELECT clip, n, start_ns, end_ns, samples, signals, at_ns, stream, seq, skip, last_ns FROM clip_runs
+		WHERE start_ns >= ?1 - (SELECT max(end_ns - start_ns) FROM clip_runs) AND start_ns < ?2 AND end_ns > ?1
+		ORDER BY start_ns`, from, to)
+}
+
+// A Mic is a microphone channel.
+type Mic struct {
+	Channel    string
+	Input      string // the device or file
+	Continuous bool   // the sound between its clips is kept too
+}
+
+// PutMic queues a microphone. One that is recorded again stays continuous only
+// if it has always been.
+func (w *Writer) PutMic(m Mic) {
+	w.exec(`INSERT INTO mics VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+		SET input = excluded.input, continuous = continuous AND excluded.continuous`, m.Channel, m.Input, m.Continuous)
+}
+
+// Mics lists the microphones by name.
+func (r *Reader) Mics() ([]Mic, error) {
+	return selectAll(r.db, func(m *Mic) []any { return []any{&m.Channel, &m.Input, &m.Continuous} },
+		`SELECT channel, input, continuous FROM mics ORDER BY channel`)
+}
+
+// MicSound is a second or two of a microphone. Its samples are spread evenly
+// from Start to End. A clip is the part of its channel's sound that lies in it.
+type MicSound struct {
+	Channel    string
+	Start, End Time
+	FLAC       []byte // a whole FLAC file, 16-bit mono
+}
+
+// PutMicSound queues sound, and keeps its bytes.
+func (w *Writer) PutMicSound(s MicSound) {
+	w.exec(`INSERT INTO mic_sound VALUES (?, ?, ?, ?)`, s.Channel, s.Start, s.End, s.FLAC)
+}
+
+// MicSound lists a microphone's sound that overlaps the time from one instant
+// up to another, by start. Ask for seconds at a time.
+func (r *Reader) MicSound(channel string, from, to Time) ([]MicSound, error) {
+	return selectAll(r.db, func(s *MicSound) []any { return []any{&s.Channel, &s.Start, &s.End, &s.FLAC} },
+		`SELECT channel, start_ns, end_ns, flac FROM mic_sound WHERE channel = ?1
+		AND start_ns >= ?2 - (SELECT max(end_ns - start_ns) FROM mic_sound) AND start_ns < ?3 AND end_ns > ?2
+		ORDER BY start_ns`, channel, from, to)
+}
+
+// NextMicSound returns the start of a microphone's first sound at or after t,
+// and false if there is none.
+func (r *Reader) NextMicSound(channel string, t Time) (start Time, ok bool, err error) {
+	var found sql.NullInt64
+	err = r.db.QueryRow(`SELECT min(start_ns) FROM mic_sound WHERE channel = ? AND start_ns >= ?`, channel, t).Scan(&found)
+	return Time(found.Int64), found.Valid, explain(err)
+}
