@@ -44,7 +44,10 @@ func (l *openDISLog) parse(line []byte) (at time.Duration, payload []byte, err e
 	return l.unwrap(at), l.bytes[8:], nil
 }
 
-const day = 24 * time.Hour
+const (
+	day         = 24 * time.Hour
+	longestStep = 2 * time.Hour // back, that is a clock being set, as at the end of summer time
+)
 
 // unwrap undoes the fall of a day that the writer's clock, the time of day, takes at
 // each midnight. The first time is no guide: it may count from midnight.
@@ -52,10 +55,8 @@ func (l *openDISLog) unwrap(at time.Duration) time.Duration {
 	if l.records++; l.records == 1 {
 		return at
 	}
-	if behind := l.previous - at; behind > day/2 {
-		at += behind.Round(day)
-	} else if at < -time.Minute {
-		at += day
+	if behind := l.previous - at - longestStep; behind > 0 {
+		at += behind.Truncate(day) + day
 	}
 	l.previous = min(at, maxLogTime)
 	return at
