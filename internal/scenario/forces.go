@@ -53,17 +53,17 @@ func platforms(domain, category, blueModel, redModel uint8) (types [2]pdu.Entity
 
 var (
 	tank = kind{
-		handling: handling{cruise: 8, thrust: 1.2, turn: 0.22, arrival: 70},
-		types:    platforms(pdu.DomainLand, 1, 1, 2), armour: 1, turret: true, standOff: 450, scatter: 220,
+		handling: handling{cruise: 6.5, thrust: 1.2, turn: 0.2, arrival: 70},
+		types:    platforms(pdu.DomainLand, 1, 1, 2), armour: 1, turret: true, standOff: 300, scatter: 220,
 		weapon: &weapon{munition(2, 2, 13), 1500, 2600, 36, 0.4, 0.3, false, 1},
 	}
 	carrier = kind{
-		handling: handling{cruise: 9, thrust: 1.5, turn: 0.28, arrival: 70},
-		types:    platforms(pdu.DomainLand, 2, 1, 1), armour: 0.6, turret: true, standOff: 700, scatter: 240,
+		handling: handling{cruise: 7, thrust: 1.5, turn: 0.24, arrival: 70},
+		types:    platforms(pdu.DomainLand, 2, 1, 1), armour: 0.6, turret: true, standOff: 600, scatter: 330,
 		weapon: &weapon{munition(2, 2, 2), 1050, 2200, 28, 0.3, 0.08, true, 5},
 	}
 	truck = kind{
-		handling: handling{cruise: 11, thrust: 1.5, turn: 0.3, arrival: 80},
+		handling: handling{cruise: 8, thrust: 1.5, turn: 0.3, arrival: 80},
 		types:    platforms(pdu.DomainLand, 7, 1, 1), armour: 0.3, standOff: 1700, scatter: 300,
 	}
 	helicopter = kind{
@@ -196,7 +196,7 @@ func (u *unit) chooseGoal() {
 	var route rand.PCG
 	route.Seed(u.sector.seed, uint64(u.leg<<8|u.platoon<<1|u.side)*0x9e3779b97f4a7c15)
 	scatter := func() float64 { return u.kind.scatter * (float64(route.Uint64()>>11)/(1<<52) - 1) }
-	back := max(platoons[u.platoon].start-380*float64(u.leg), u.kind.standOff)
+	back := max(platoons[u.platoon].start-330*float64(u.leg), u.kind.standOff)
 	u.goal = u.place(back+scatter(), 1.3*scatter())
 	u.goal.Z *= 1 + 0.3*scatter()/u.kind.scatter
 }
