@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"time"
+	"unicode"
 )
 
 // kdisLog reads KDIS's DIS_Logger_Record: a line with a time, in the unit that the
@@ -21,7 +22,7 @@ type kdisLog struct {
 }
 
 func (l *kdisLog) parse(line []byte) (time.Duration, []byte, error) {
-	if !bytes.ContainsAny(line, " \t") {
+	if !bytes.ContainsFunc(line, unicode.IsSpace) {
 		return 0, nil, l.parseTime(line)
 	}
 	timed := l.timed

@@ -75,7 +75,7 @@ func appendBase64(dst, line []byte) ([]byte, error) {
 // appendDecimal also takes unsigned bytes, which mean the same.
 func appendDecimal(dst, line []byte) ([]byte, error) {
 	for field := range bytes.SplitSeq(bytes.TrimRight(line, ", "), []byte(",")) {
-		value, err := strconv.Atoi(string(bytes.Trim(field, "[] \t\"")))
+		value, err := strconv.Atoi(string(bytes.TrimSpace(bytes.Trim(bytes.TrimSpace(field), `[]"`))))
 		if err != nil || value < -128 || value > 255 {
 			return dst, errors.New("not a list of bytes")
 		}

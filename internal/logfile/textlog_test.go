@@ -67,13 +67,14 @@ func TestTextLogs_AsPeopleSaveThem(t *testing.T) {
 	for name, text := range logs {
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 		forms := map[string]string{
-			"clean":        text,
-			"mark":         "\uFEFF" + text,
-			"UTF-16":       utf16,
-			"CRLF":         strings.ReplaceAll(text, "\n", "\r\n"),
-			"blank lines":  "\n" + strings.ReplaceAll(text, "\n", " \n\t\n"),
-			"no last line": strings.TrimSpace(text),
-			"Ctrl-Z":       text + "\x1a",
+			"clean":           text,
+			"mark":            "\uFEFF" + text,
+			"UTF-16":          utf16,
+			"CRLF":            strings.ReplaceAll(text, "\n", "\r\n"),
+			"blank lines":     "\n" + strings.ReplaceAll(text, "\n", " \n\t\n"),
+			"no last line":    strings.TrimSpace(text),
+			"no-break spaces": strings.ReplaceAll(text, " ", "\u00a0"),
+			"Ctrl-Z":          text + "\x1a",
 		}
 		if !strings.HasPrefix(name, "base64") {
 			forms["upper case"] = strings.ToUpper(text)
