@@ -2,6 +2,8 @@ module hotwash
 
 go 1.26.0
 
+ignore ./web/node_modules
+
 require (
 	github.com/faiface/beep v1.1.0 // indirect
 	github.com/gen2brain/malgo v0.11.24 // indirect

@@ -5,6 +5,7 @@ package testkit
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,11 @@ func Missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatalf("CI must not skip: missing %s", what)
+	}
+	// go test shows skips only when verbose, so scripts/gotest prints this file.
+	if log, err := os.OpenFile(os.Getenv("HOTWASH_SKIP_LOG"), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		fmt.Fprintf(log, "SKIP %s: missing %s\n", t.Name(), what)
+		log.Close()
 	}
 	t.Skipf("missing %s", what)
 }

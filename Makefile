@@ -1,0 +1,66 @@
+# Each target installs what it lacks, or prints the line that does.
+
+PREFIX  ?= /usr/local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo development)
+
+export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
+export CGO_ENABLED := 1
+
+LDFLAGS      := -s -w -X hotwash/internal/cli.Version=$(VERSION)
+LINT_VERSION := v2.15.0
+LINTER       := .tools/lint-$(LINT_VERSION)/golangci-lint
+MODULES      := web/node_modules/.package-lock.json
+PAGE         := web/dist/page/index.html
+
+TEST_TOOLS   := tshark sqlite3 sox zstd espeak-ng
+SYSTEM_TOOLS := $(TEST_TOOLS) ip nft tmux pulseaudio pactl chromium pdftoppm
+BENCH_TOOLS  := $(SYSTEM_TOOLS) tcpdump tcpreplay
+
+.PHONY: build demo test test-system lint bench install clean compiler
+.NOTPARALLEL:
+
+build: compiler $(PAGE)
+	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+demo: build
+	@scripts/ensure --optional espeak-ng
+	scripts/demo
+
+test: compiler $(MODULES)
+	@scripts/ensure --optional $(TEST_TOOLS)
+	scripts/gotest -race -count=1 ./...
+	cd web && npm test
+
+test-system: build
+	@scripts/ensure --optional $(SYSTEM_TOOLS)
+	scripts/gotest -tags system -count=1 -p 1 -timeout 30m -run '^TestSystem' ./...
+
+lint: compiler $(LINTER) $(MODULES)
+	go vet -tags system ./...
+	$(LINTER) run
+	cd web && npm run lint && npm run typecheck
+
+# BENCH names some benchmarks, or gives flags: make bench BENCH='-quick import'
+bench: build
+	@scripts/ensure $(BENCH_TOOLS)
+	go run ./bench $(BENCH)
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/capture bin/replay bin/aar '$(DESTDIR)$(PREFIX)/bin'
+
+clean:
+	rm -rf bin demo .tools web/node_modules web/dist/page
+
+compiler:
+	@scripts/ensure gcc
+
+$(LINTER):
+	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(MODULES): web/package-lock.json
+	@scripts/ensure node
+	cd web && npm ci --no-audit --no-fund
+
+$(PAGE): $(MODULES) $(shell find web -type f -not -path 'web/node_modules/*' -not -path 'web/dist/*')
+	cd web && npm run build
