@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"math"
 	"net/netip"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"hotwash/internal/logfile"
 	"hotwash/internal/pace"
 	"hotwash/pdu"
+	"hotwash/timeline"
 )
 
 // DefaultStart dates a file whose start is not given, so that a seed always
@@ -20,9 +20,9 @@ var DefaultStart = time.Date(2025, time.June, 2, 9, 0, 0, 0, time.UTC)
 
 // Options are the settings of WritePcap and Send. The zero value is usable.
 type Options struct {
-	Exercise uint8     // 0 means 1
-	Start    time.Time // of a file; zero means DefaultStart
-	Speed    float64   // on the network; 0 means 1, and +Inf as fast as possible
+	Exercise uint8          // 0 means 1
+	Start    time.Time      // of a file; zero means DefaultStart
+	Speed    timeline.Speed // on the network, and never negative; 0 means 1
 
 	// Progress, if set, is called now and then with the counts so far.
 	Progress func(Report)
@@ -34,6 +34,7 @@ type Report struct {
 	Bytes    int64
 	ByType   [256]int64
 	Duration time.Duration // of the exercise, up to the last PDU
+	Late     time.Duration // the furthest that sending fell behind
 }
 
 func (r *Report) add(at time.Duration, p pdu.Raw, o *Options) {
@@ -106,8 +107,7 @@ type network struct {
 }
 
 func (n *network) play(ctx context.Context, s Script) (Report, error) {
-	speed := cmp.Or(n.options.Speed, 1)
-	flatOut := math.IsInf(speed, 1)
+	speed, flatOut := float64(cmp.Or(n.options.Speed, 1)), n.options.Speed.IsMax()
 	var anchor time.Time
 	err := s.Play(ctx, func(at time.Duration, p pdu.Raw) error {
 		if anchor.IsZero() {
@@ -146,6 +146,7 @@ func (n *network) flush(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	n.report.Late = max(n.report.Late, n.now().Sub(n.due))
 	if err := n.to.Send(n.batch[:n.count]...); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package scenario
 import (
 	"bytes"
 	"errors"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"hotwash/internal/geo"
 	"hotwash/internal/testkit"
 	"hotwash/pdu"
+	"hotwash/timeline"
 )
 
 // wire is a network with a clock that moves only when it is waited for.
@@ -45,14 +45,14 @@ func TestSend_AtASpeed(t *testing.T) {
 	b := Battle{Entities: 10, Rate: 2000, PDUs: 1000}
 	var want []pdu.Vector
 	watch(t, b, func(_ time.Duration, p pdu.Raw) { want = append(want, as[pdu.EntityState](p).Velocity) })
-	for speed, scale := range map[float64]float64{0.5: 0.5, 1: 1, 8: 8, math.Inf(1): 1} {
+	for speed, scale := range map[timeline.Speed]float64{0.5: 0.5, 1: 1, 8: 8, timeline.Max: 1} {
 		w := wire{room: 1000}
 		report, err := w.play(t, b, Options{Speed: speed, Exercise: 5})
 		if err != nil || report.PDUs != 1000 || len(w.pdus) != 1000 {
 			t.Fatalf("speed %v: reported %d, sent %d: %v", speed, report.PDUs, len(w.pdus), err)
 		}
 		for i, p := range w.pdus {
-			due := DefaultStart.Add(seconds(float64(i) / 2000 / speed))
+			due := DefaultStart.Add(seconds(float64(i) / 2000 / float64(speed)))
 			s := as[pdu.EntityState](p)
 			if due.Sub(w.times[i]).Abs() > batchWindow || s.Timestamp.Near(due).Sub(due).Abs() > 2*time.Microsecond ||
 				s.Exercise != 5 || s.Velocity != geo.FromVector(want[i]).Scale(scale).Vector() {
@@ -64,7 +64,7 @@ func TestSend_AtASpeed(t *testing.T) {
 
 func TestSend_CountsOnlyWhatWent(t *testing.T) {
 	w := wire{room: 100}
-	report, err := w.play(t, Battle{Entities: 10, PDUs: 1000}, Options{Speed: math.Inf(1)})
+	report, err := w.play(t, Battle{Entities: 10, PDUs: 1000}, Options{Speed: timeline.Max})
 	if !errors.Is(err, errFull) || report.PDUs != int64(len(w.pdus)) {
 		t.Errorf("reported %d, sent %d: %v", report.PDUs, len(w.pdus), err)
 	}
