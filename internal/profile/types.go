@@ -1,0 +1,175 @@
+package profile
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"hotwash/pdu"
+)
+
+// TypePattern matches entity types. Each of its seven parts is a value, or -1
+// for any.
+type TypePattern [7]int32
+
+// ParseTypePattern reads a pattern such as "2.8.225" or "2.*.225.2.1.0.0".
+func ParseTypePattern(text string) (TypePattern, error) {
+	pattern := TypePattern{-1, -1, -1, -1, -1, -1, -1}
+	bad := fmt.Errorf("%q is not an entity type such as \"2.8.225.2.1.0.0\"", text)
+	parts := strings.Split(strings.ReplaceAll(text, ":", "."), ".")
+	if len(parts) > len(pattern) {
+		return pattern, bad
+	}
+	for i, part := range parts {
+		if part = strings.TrimSpace(part); part == "*" {
+			continue
+		}
+		n, err := strconv.ParseUint(part, 10, 16)
+		if err != nil || i != 2 && n > math.MaxUint8 { // only the country has 16 bits
+			return pattern, bad
+		}
+		pattern[i] = int32(n)
+	}
+	return pattern, nil
+}
+
+func typeParts(t pdu.EntityType) TypePattern {
+	return TypePattern{
+		int32(t.Kind), int32(t.Domain), int32(t.Country),
+		int32(t.Category), int32(t.Subcategory), int32(t.Specific), int32(t.Extra),
+	}
+}
+
+// Matches reports whether t fits the pattern.
+func (p TypePattern) Matches(t pdu.EntityType) bool { return p.exactness(t) >= 0 }
+
+// exactness returns how many parts of t the pattern fixes, or -1 if t does not fit.
+func (p TypePattern) exactness(t pdu.EntityType) int {
+	fixed := 0
+	for i, part := range typeParts(t) {
+		if p[i] == part {
+			fixed++
+		} else if p[i] >= 0 {
+			return -1
+		}
+	}
+	return fixed
+}
+
+// mostExact returns the first entry among those that fit t best, or nil.
+func mostExact[E any](entries []E, pattern func(*E) TypePattern, t pdu.EntityType) *E {
+	var best *E
+	most := -1
+	for i := range entries {
+		if n := pattern(&entries[i]).exactness(t); n > most {
+			best, most = &entries[i], n
+		}
+	}
+	return best
+}
+
+func readType(t *table, owner string, seen map[string]*table) TypePattern {
+	if !t.require("type", owner) {
+		return TypePattern{}
+	}
+	t.unique(seen, "type", t.text("type", ""))
+	return *parsed(t, "type", ParseTypePattern)
+}
+
+// Munition says what the munitions of a type are for.
+type Munition struct {
+	Type   TypePattern
+	Name   string
+	Tool   bool    // it is not a weapon
+	Paint  string  // "#rrggbb" if it leaves a mark
+	Radius float64 // of the mark, in metres
+}
+
+// Munition returns the entry that fits t most exactly, or nil.
+func (p *Profile) Munition(t pdu.EntityType) *Munition {
+	return mostExact(p.Munitions, func(m *Munition) TypePattern { return m.Type }, t)
+}
+
+var colour = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
+
+func (p *Profile) readMunitions(tables []*table) {
+	seen := map[string]*table{}
+	for _, t := range tables {
+		m := Munition{Type: readType(t, "a munition", seen), Name: t.text("name", ""), Paint: t.text("paint", "")}
+		if m.Paint != "" && !colour.MatchString(m.Paint) {
+			t.failf("paint", `paint must be a colour such as "#ff8800", not %q`, m.Paint)
+		}
+		m.Tool = t.flag("tool", m.Paint != "")
+		m.Radius = t.number("radius_m", 0.15, 0.001, 1000)
+		p.Munitions = append(p.Munitions, m)
+	}
+}
+
+// JointNames lists the joints of a figure, each after the one that it hangs from.
+var JointNames = []string{
+	"pelvis", "waist", "chest", "neck", "head",
+	"left_clavicle", "left_shoulder", "left_elbow", "left_wrist",
+	"right_clavicle", "right_shoulder", "right_elbow", "right_wrist",
+	"left_hip", "left_knee", "left_ankle", "left_toe",
+	"right_hip", "right_knee", "right_ankle", "right_toe",
+}
+
+// Figure says which articulated parts pose the entities of a type.
+type Figure struct {
+	Type   TypePattern
+	Joints []Joint // in the order of JointNames
+}
+
+// Joint gives the parameter type (class plus metric) of the articulated part
+// that holds each angle of a joint, or zero if none does.
+type Joint struct {
+	Name                         string
+	Azimuth, Elevation, Rotation uint32
+}
+
+// classStep separates the classes of articulated parts; the metric lies between.
+const classStep = 32
+
+// Figure returns the entry that fits t most exactly, or nil.
+func (p *Profile) Figure(t pdu.EntityType) *Figure {
+	return mostExact(p.Figures, func(f *Figure) TypePattern { return f.Type }, t)
+}
+
+func (p *Profile) readFigures(tables []*table) {
+	seen := map[string]*table{}
+	for _, t := range tables {
+		f := Figure{Type: readType(t, "a figure", seen)}
+		t.require("joints", "a figure")
+		joints := t.sub("joints")
+		for _, name := range JointNames {
+			if joints.has(name) {
+				f.Joints = append(f.Joints, readJoint(joints, name))
+			}
+		}
+		p.Figures = append(p.Figures, f)
+	}
+}
+
+func readJoint(joints *table, name string) Joint {
+	if _, isTable := joints.values[name].(map[string]any); isTable {
+		t := joints.sub(name)
+		angle := func(key string) uint32 { return orZero(t.whole(key, math.MaxUint32)) }
+		return Joint{name, angle("azimuth"), angle("elevation"), angle("rotation")}
+	}
+	class := *joints.whole(name, math.MaxUint32)
+	if class%classStep != 0 {
+		joints.failf(name, "%s: a part class is a multiple of %d; for one angle write { elevation = %d }",
+			name, classStep, class)
+	}
+	of := func(m pdu.Metric) uint32 { return class + uint32(m) }
+	return Joint{name, of(pdu.MetricAzimuth), of(pdu.MetricElevation), of(pdu.MetricRotation)}
+}
+
+func orZero[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}
