@@ -1,0 +1,257 @@
+package archive
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"hotwash/pdu"
+)
+
+// EventKind says what an event is.
+type EventKind string
+
+// The kinds of event that an archive stores. docs/archive-format.md says what
+// the fields of each hold.
+const (
+	EventShot       EventKind = "shot"
+	EventDetonation EventKind = "detonation"
+	EventDamage     EventKind = "damage"
+	EventKill       EventKind = "kill"
+	EventCollision  EventKind = "collision"
+	EventTool       EventKind = "tool"
+	EventPaint      EventKind = "paint"
+	EventObject     EventKind = "object"
+	EventZone       EventKind = "zone"
+	EventService    EventKind = "service"
+	EventComment    EventKind = "comment"
+)
+
+// MaxEventLag is the longest by which an event can precede the datagram that
+// showed it, as a step into a zone precedes the next update.
+const MaxEventLag = 10 * time.Minute
+
+// A Party is an entity as it was when an event happened.
+type Party struct {
+	ID      pdu.ID // zero for nobody
+	Force   pdu.Force
+	Marking string
+}
+
+// An Event is something that happened in an exercise.
+type Event struct {
+	At       Time
+	Found    Key // the datagram that showed it
+	Part     int // tells apart the events of one datagram
+	Exercise uint8
+	Kind     EventKind
+
+	Actor, Target Party
+	Subject       string // an object's ID, a zone's name or a colour of paint
+	Outcome       string // hit, miss or wreck; a kill's basis; a new state
+	Detail        string // a detonation's result, or a comment's text
+
+	Munition pdu.EntityType
+	Round    pdu.ID       // the event ID of a Fire and its Detonation, or else the munition's
+	Range    float64      // metres from the shot to its detonation; zero if unknown
+	Location pdu.Location // zero if unknown
+
+	// JoinedAt and JoinedLocation are those of a shot's detonation or of a
+	// detonation's shot, if Joined.
+	Joined         bool
+	JoinedAt       Time
+	JoinedLocation pdu.Location
+
+	PDU []byte // what switched an object or left paint
+}
+
+const eventKey = `at_ns, found_ns, stream, seq, part`
+
+// PutEvents queues events, each in place of any with the same At, Found and
+// Part. It keeps the slice.
+func (w *Writer) PutEvents(events []Event) {
+	w.queue(func(tx *sql.Tx) error {
+		args := make([]any, 0, 27)
+		return execEach(tx, events, func(e *Event) []any {
+			args = append(args[:0], int64(e.At), int64(e.Found.Time), int64(e.Found.Stream), int64(e.Found.Seq),
+				int64(e.Part), int64(e.Exercise), string(e.Kind))
+			args = appendParty(appendParty(args, e.Actor), e.Target)
+			args = append(args, orNull(e.Subject), orNull(e.Outcome), orNull(e.Detail),
+				textOrNull(e.Munition), textOrNull(e.Round), orNull(e.Range))
+			args = append(appendLocation(args, e.Location), nil)
+			if e.Joined {
+				args[len(args)-1] = int64(e.JoinedAt)
+			}
+			return append(appendLocation(args, e.JoinedLocation), e.PDU)
+		}, `INSERT OR REPLACE INTO events VALUES (?`+strings.Repeat(`, ?`, 26)+`)`)
+	})
+}
+
+// ClearEvents queues the removal of the events that datagrams from a key on showed.
+func (w *Writer) ClearEvents(from Key) {
+	w.exec(`DELETE FROM events WHERE (found_ns, stream, seq) >= (?, ?, ?) AND at_ns >= ?`,
+		append(from.args(), from.Time.Add(-MaxEventLag))...)
+}
+
+func orNull[T comparable](v T) any {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return v
+}
+
+func textOrNull[T interface {
+	comparable
+	fmt.Stringer
+}](v T) any {
+	if orNull(v) == nil {
+		return nil
+	}
+	return v.String()
+}
+
+func appendParty(args []any, p Party) []any {
+	if p.ID.IsZero() {
+		return append(args, nil, nil, nil)
+	}
+	return append(args, p.ID.String(), int64(p.Force), orNull(p.Marking))
+}
+
+func appendLocation(args []any, l pdu.Location) []any {
+	if l == (pdu.Location{}) {
+		return append(args, nil, nil, nil)
+	}
+	return append(args, l[0], l[1], l[2])
+}
+
+// An EventFilter chooses events.
+type EventFilter struct {
+	From, To Time        // both included
+	Kinds    []EventKind // empty for all
+	Reverse  bool        // latest first
+}
+
+// AllEvents returns the filter for the whole recording and the given kinds.
+func AllEvents(kinds ...EventKind) EventFilter {
+	return EventFilter{From: minTime, To: maxTime, Kinds: kinds}
+}
+
+// Events calls visit for each event that f chooses, in time order. It reads a
+// page at a time, so it holds no transaction while visit runs, and stopping
+// early is cheap. An error from visit ends it and is returned as it is.
+func (r *Reader) Events(ctx context.Context, f EventFilter, visit func(*Event) error) error {
+	query, kinds := f.query()
+	last, end := []any{f.From, int64(math.MinInt64), 0, 0, 0}, f.To
+	if f.Reverse {
+		last, end = []any{f.To, int64(math.MaxInt64), 0, 0, 0}, f.From
+	}
+	for size := 16; ctx.Err() == nil; size = min(size*4, 4096) {
+		page, err := selectAll(r.db, (*Event).columns, query, slices.Concat(last, []any{end}, kinds, []any{size})...)
+		if err != nil {
+			return fmt.Errorf("read events of %s: %w", r.path, err)
+		}
+		for i := range page {
+			e := &page[i]
+			if i == size-1 {
+				last = slices.Concat([]any{e.At}, e.Found.args(), []any{e.Part})
+			}
+			if err := visit(e); err != nil {
+				return err
+			}
+		}
+		if len(page) < size {
+			return nil
+		}
+	}
+	return ctx.Err()
+}
+
+func (f *EventFilter) query() (query string, kinds []any) {
+	table, where, order := `events`, `> (?, ?, ?, ?, ?) AND at_ns <= ?`, eventKey
+	if f.Reverse {
+		where, order = `< (?, ?, ?, ?, ?) AND at_ns >= ?`, strings.ReplaceAll(eventKey, ",", " DESC,")+` DESC`
+	}
+	if len(f.Kinds) > 0 {
+		where += ` AND kind IN (?` + strings.Repeat(`, ?`, len(f.Kinds)-1) + `)`
+		scene := true
+		for _, k := range f.Kinds {
+			kinds = append(kinds, string(k))
+			scene = scene && (k == EventObject || k == EventPaint)
+		}
+		if scene {
+			table, where = `events INDEXED BY events_of_scene`, where+` AND kind IN ('object', 'paint')`
+		}
+	}
+	return `SELECT ` + eventKey + `, exercise, kind, actor, actor_force, actor_marking, target, target_force,
+		target_marking, subject, outcome, detail, munition, round, range_m, x, y, z,
+		joined_ns IS NOT NULL, joined_ns, joined_x, joined_y, joined_z, pdu
+		FROM ` + table + ` WHERE (` + eventKey + `) ` + where + ` ORDER BY ` + order + ` LIMIT ?`, kinds
+}
+
+func (e *Event) columns() []any {
+	return []any{
+		whole(&e.At), whole(&e.Found.Time), whole(&e.Found.Stream), whole(&e.Found.Seq), whole(&e.Part),
+		whole(&e.Exercise), plain((*string)(&e.Kind)),
+		idColumn{&e.Actor.ID}, whole(&e.Actor.Force), plain(&e.Actor.Marking),
+		idColumn{&e.Target.ID}, whole(&e.Target.Force), plain(&e.Target.Marking),
+		plain(&e.Subject), plain(&e.Outcome), plain(&e.Detail), munitionColumn{&e.Munition}, idColumn{&e.Round},
+		plain(&e.Range), plain(&e.Location[0]), plain(&e.Location[1]), plain(&e.Location[2]),
+		&e.Joined, whole(&e.JoinedAt),
+		plain(&e.JoinedLocation[0]), plain(&e.JoinedLocation[1]), plain(&e.JoinedLocation[2]), &e.PDU,
+	}
+}
+
+// The scanners below leave the zero value for NULL, and spare the bulk of the
+// events the reflection that database/sql would use.
+
+type plainColumn[T any] struct{ to *T }
+
+func plain[T any](to *T) plainColumn[T] { return plainColumn[T]{to} }
+
+func (c plainColumn[T]) Scan(value any) error {
+	v, ok := value.(T)
+	if !ok && value != nil {
+		return fmt.Errorf("have %T, need %T", value, v)
+	}
+	*c.to = v
+	return nil
+}
+
+type integer interface {
+	~int | ~int64 | ~uint8 | ~uint32 | ~uint64
+}
+
+type wholeColumn[T integer] struct{ to *T }
+
+func whole[T integer](to *T) wholeColumn[T] { return wholeColumn[T]{to} }
+
+func (c wholeColumn[T]) Scan(value any) error {
+	var n int64
+	err := plain(&n).Scan(value)
+	*c.to = T(n)
+	return err
+}
+
+type idColumn struct{ to *pdu.ID }
+
+func (c idColumn) Scan(value any) (err error) {
+	var text string
+	if err = plain(&text).Scan(value); text != "" {
+		*c.to, err = pdu.ParseID(text)
+	}
+	return err
+}
+
+type munitionColumn typeColumn
+
+func (c munitionColumn) Scan(value any) error {
+	if value == nil {
+		return nil
+	}
+	return typeColumn(c).Scan(value)
+}
