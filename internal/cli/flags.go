@@ -15,6 +15,12 @@ import (
 func RangeFlags(cmd *cobra.Command, q *selection.Request) {
 	cmd.Flags().StringVar(&q.Start, "start", "", "begin at this `position`: 90, 1:30, 1m30s, a UTC time or a bookmark")
 	cmd.Flags().StringVar(&q.End, "end", "", "stop at this `position`")
+	cmd.Flags().Func("trial", "only the trial of this `number` (aar trials lists them)", func(text string) (err error) {
+		if q.Trial, err = strconv.Atoi(text); err != nil || q.Trial < 1 {
+			return fmt.Errorf("a trial's number is 1 or more, not %q", text)
+		}
+		return nil
+	})
 }
 
 // ExerciseFlag adds --exercise.

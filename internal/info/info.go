@@ -109,7 +109,7 @@ func Read(r *source.Recording, s *selection.Selection, listEntities bool) (*Info
 	if file, err := os.Stat(r.Name); err == nil {
 		g.FileBytes = file.Size()
 	}
-	for _, gather := range []func() error{g.state, g.totals, g.entities, g.streams, g.gaps, g.incidents, g.defects, g.bookmarks} {
+	for _, gather := range []func() error{g.state, g.totals, g.entities, g.streams, g.gaps, g.incidents, g.defects, g.trials, g.bookmarks} {
 		if err := gather(); err != nil {
 			return nil, err
 		}
@@ -214,6 +214,16 @@ func (g *gatherer) defects() (err error) {
 	g.Defects, err = convert(g.r.Defects, func(d archive.Defect) Defect {
 		return Defect{d.Sender, d.Name, d.Malformed, d.Datagrams, g.seconds(d.First), d.Example}
 	})
+	return err
+}
+
+func (g *gatherer) trials() error {
+	trials, err := g.r.Trials()
+	for _, t := range trials {
+		if g.s.HasExercise(t.Exercise) {
+			g.Trials++
+		}
+	}
 	return err
 }
 

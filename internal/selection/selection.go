@@ -17,6 +17,7 @@ import (
 // A Request is a selection in the user's words. What is empty selects everything.
 type Request struct {
 	Start, End string // positions
+	Trial      int    // its number; with Start or End, the part of it between them
 	Exercises  []uint8
 	Entities   []string // IDs or markings
 	Types      []pdu.Type
@@ -29,6 +30,7 @@ type Selection struct {
 	// AskedEnd is the end that was asked for, which may lie past the recording's.
 	// It is zero if none was.
 	AskedEnd  archive.Time
+	Trial     *archive.Trial // nil unless one was asked for
 	Exercises []uint8
 	Types     []pdu.Type
 
@@ -62,6 +64,11 @@ func (q Request) Resolve(r *archive.Reader) (*Selection, error) {
 		}
 		if s.End = min(s.AskedEnd, span.End); s.AskedEnd < s.Start {
 			return nil, usage.Errorf("the end, %s, is before the start, %s", s.Format(s.End), s.Format(s.Start))
+		}
+	}
+	if q.Trial != 0 {
+		if err := s.narrowToTrial(q.Trial); err != nil {
+			return nil, err
 		}
 	}
 	return s, s.resolveEntities(q.Entities)
