@@ -186,8 +186,10 @@ func (f datumFit) rank(size int) int {
 		return 1
 	case f.quirks != 0:
 		return 2
+	case f.end < size:
+		return 3
 	}
-	return 3
+	return 4
 }
 
 func fitCounted(b []byte, at int) datumFit {
