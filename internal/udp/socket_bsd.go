@@ -2,6 +2,6 @@
 
 package udp
 
-import "net/netip"
+func prepareSocket(int) error { return nil }
 
-func prepareSocket(int, netip.AddrPort, sharing) error { return nil }
+func giveWay(int) error { return nil }

@@ -14,7 +14,7 @@ import (
 )
 
 // prepareSocket sets what must hold from the first datagram on.
-func prepareSocket(fd int, addr netip.AddrPort, share sharing) error {
+func prepareSocket(fd int) error {
 	// Hear only the groups that this socket joined. Older kernels lack the
 	// second option; Listener.hears makes up for it.
 	_ = unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_MULTICAST_ALL, 0)
@@ -24,20 +24,21 @@ func prepareSocket(fd int, addr netip.AddrPort, share sharing) error {
 			return os.NewSyscallError("setsockopt", err)
 		}
 	}
-	if share == shareable && addr.Addr().IsUnspecified() {
-		// Linux gives unicast to a later socket before a two-version wildcard,
-		// unless the two form a SO_REUSEPORT group, which it deals among. This
-		// program deals all to the group's second member, while there is one.
-		second := unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: 1}
-		err := unix.SetsockoptSockFprog(fd, unix.SOL_SOCKET, unix.SO_ATTACH_REUSEPORT_CBPF,
-			&unix.SockFprog{Len: 1, Filter: &second})
-		return os.NewSyscallError("give way to other programs", err)
-	}
 	return nil
 }
 
+// giveWay leaves unicast to a program that binds the wildcard after fd does.
+// Linux prefers any later socket to one for both IP versions, unless the two
+// form a SO_REUSEPORT group, which it deals among. This filter deals all to the
+// group's second member, while there is one.
+func giveWay(fd int) error {
+	second := unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: 1}
+	return unix.SetsockoptSockFprog(fd, unix.SOL_SOCKET, unix.SO_ATTACH_REUSEPORT_CBPF,
+		&unix.SockFprog{Len: 1, Filter: &second})
+}
+
 // unicastRival reports whether a socket other than own can receive unicast on
-// the port, and whether that could be found out.
+// the port, and whether any such socket, rival or not, could be seen there.
 func unicastRival(port uint16, own []*socket) (rival, known bool) {
 	var inodes []string
 	for _, s := range own {
@@ -47,9 +48,8 @@ func unicastRival(port uint16, own []*socket) (rival, known bool) {
 		}
 	}
 	suffix := fmt.Sprintf(":%04X", port)
-	for _, path := range []string{"/proc/net/udp", "/proc/net/udp6"} {
-		table, err := os.ReadFile(path)
-		known = known || err == nil
+	for _, path := range []string{"/proc/thread-self/net/udp", "/proc/thread-self/net/udp6"} {
+		table, _ := os.ReadFile(path) // without it, nothing is known
 		for line := range strings.Lines(string(table)) {
 			const localColumn, inodeColumn = 1, 9
 			columns := strings.Fields(line)
@@ -57,6 +57,7 @@ func unicastRival(port uint16, own []*socket) (rival, known bool) {
 				continue
 			}
 			if addr, ok := strings.CutSuffix(columns[localColumn], suffix); ok {
+				known = true
 				if kind := KindOf(procAddr(addr)); kind == Any || kind == Unicast {
 					return true, true
 				}

@@ -71,28 +71,49 @@ func openSocket(addr netip.AddrPort, share sharing) (*net.UDPConn, error) {
 	if family == unix.AF_INET6 {
 		_ = unix.SetsockoptInt(fd, unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 0) // some systems never mix the two
 	}
-	// Port 0 is shared only once it is chosen, or it might be one in use.
-	if share == shareable && addr.Port() != 0 {
-		if err := setReuse(uintptr(fd)); err != nil {
-			return nil, err
-		}
-	}
-	if err := prepareSocket(fd, addr, share); err != nil {
+	if err := prepareSocket(fd); err != nil {
 		return nil, err
 	}
-	if err := unix.Bind(fd, sa); err != nil {
-		return nil, os.NewSyscallError("bind", err)
-	}
 	if share == shareable {
-		if err := setReuse(uintptr(fd)); err != nil {
-			return nil, err
-		}
+		err = bindShared(fd, addr, sa)
+	} else {
+		err = unix.Bind(fd, sa)
+	}
+	if err != nil {
+		return nil, os.NewSyscallError("bind", err)
 	}
 	conn, err := net.FilePacketConn(file)
 	if err != nil {
 		return nil, err
 	}
 	return conn.(*net.UDPConn), nil
+}
+
+// bindShared ends with both reuse options set, but binds with as few as it can.
+func bindShared(fd int, addr netip.AddrPort, sa unix.Sockaddr) error {
+	switch {
+	case addr.Port() == 0:
+		// With either option, the system might choose a port that is in use.
+		return errors.Join(unix.Bind(fd, sa), setReuse(uintptr(fd)))
+	case addr.Addr().IsUnspecified():
+		if err := errors.Join(setReuse(uintptr(fd)), giveWay(fd)); err != nil {
+			return err
+		}
+		return unix.Bind(fd, sa)
+	}
+	// Sockets that bind one group with SO_REUSEPORT but join it on different
+	// interfaces can be dealt each other's datagrams by Linux.
+	if err := setReuseAddr(uintptr(fd)); err != nil {
+		return err
+	}
+	err := unix.Bind(fd, sa)
+	if err := setReuse(uintptr(fd)); err != nil {
+		return err
+	}
+	if inUse(err) {
+		return unix.Bind(fd, sa)
+	}
+	return err
 }
 
 func sockaddr(addr netip.AddrPort) (family int, sa unix.Sockaddr, err error) {
