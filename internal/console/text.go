@@ -54,6 +54,17 @@ func Count[T int | int64](n T) string {
 	return s
 }
 
+// Lost gives a count of lost datagrams, which is never 0 if more may be lost.
+func Lost(n int64, known bool) string {
+	switch {
+	case known:
+		return Count(n)
+	case n > 0:
+		return "at least " + Count(n)
+	}
+	return "unknown"
+}
+
 // Size gives a number of bytes in binary units.
 func Size(bytes int64) string {
 	if bytes < 1024 {

@@ -70,15 +70,12 @@ var stateText = map[string]string{
 }
 
 func (in *Info) lostText() string {
-	switch {
-	case in.Lost != nil:
-		return console.Count(*in.Lost)
-	case in.LostAtLeast > 0:
-		return "at least " + console.Count(in.LostAtLeast)
-	case slices.ContainsFunc(in.Streams, func(s Stream) bool { return s.Kind == archive.StreamFile }):
-		return "unknown (the input does not say)"
+	text := console.Lost(in.LostAtLeast, in.Lost != nil)
+	imported := slices.ContainsFunc(in.Streams, func(s Stream) bool { return s.Kind == archive.StreamFile })
+	if in.Lost == nil && in.LostAtLeast == 0 && imported {
+		text += " (the input does not say)"
 	}
-	return "unknown"
+	return text
 }
 
 func at(seconds float64) string {

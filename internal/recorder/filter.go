@@ -18,7 +18,8 @@ type Filter struct {
 	Senders   []netip.Prefix
 }
 
-func (f *Filter) keeps(d *archive.Datagram, pdus []pdu.Raw) bool {
+// Keeps reports whether a datagram with these PDUs is wanted.
+func (f *Filter) Keeps(d *archive.Datagram, pdus []pdu.Raw) bool {
 	if len(f.Senders) > 0 {
 		sender := d.Source.Addr().Unmap().WithZone("")
 		if !slices.ContainsFunc(f.Senders, func(p netip.Prefix) bool { return p.Contains(sender) }) {

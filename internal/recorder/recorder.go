@@ -111,7 +111,7 @@ func (r *Recorder) Add(d *archive.Datagram) error {
 	stored.Stream = r.streams[d.Stream]
 	var defect error
 	r.pdus, defect = pdu.Split(r.pdus[:0], d.Payload)
-	if !r.filter.keeps(d, r.pdus) {
+	if !r.filter.Keeps(d, r.pdus) {
 		r.LeaveOut(d.Stream, 1, 0)
 		return nil
 	}

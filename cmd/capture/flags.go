@@ -1,0 +1,151 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/live"
+	"hotwash/internal/recorder"
+	"hotwash/internal/source"
+	"hotwash/internal/udp"
+	"hotwash/internal/usage"
+)
+
+// minRotateSize keeps parts well above the size of an empty archive.
+const minRotateSize = 2 << 20
+
+var (
+	liveOnly = []string{"listen", "interface", "duration", "record-replay", "rotate-every", "rotate-size", "disk-floor"}
+	readOnly = []string{"dis-port", "log-start", "log-unit"}
+)
+
+type flags struct {
+	recorder   recorder.Options
+	site       string
+	live       live.Options
+	listen     []string
+	interfaces []string
+	job        source.Import
+	json       bool
+}
+
+func (f *flags) add(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.SortFlags = false
+	set.StringSliceVar(&f.listen, "listen", []string{":3000"},
+		"listen on this `address`: :PORT for unicast and broadcast, GROUP:PORT for multicast, or none (repeatable)")
+	set.StringArrayVar(&f.interfaces, "interface", nil, "hear only this network interface, by `name` or address (repeatable)")
+	set.DurationVar(&f.live.Duration, "duration", 0, "stop after this long, such as 90m")
+	set.BoolVar(&f.recorder.Append, "append", false, "go on in the archive if it exists, and mark the gap")
+	cli.ForceFlag(cmd, &f.recorder.Force)
+	cli.ExerciseFlag(cmd, &f.recorder.Filter.Exercises)
+	cli.TypeFlag(cmd, &f.recorder.Filter.Types)
+	set.Var(cli.List(&f.recorder.Filter.Senders, parseSender), "sender", "only from these `addresses` or networks, such as 10.0.0.0/24")
+	set.BoolVar(&f.live.RecordReplay, "record-replay", false, "also record what a replay on this machine sends")
+	set.DurationVar(&f.live.RotateEvery, "rotate-every", 0, "begin a new file this often: NAME-001.db, NAME-002.db and so on")
+	set.Var((*size)(&f.live.RotateSize), "rotate-size", "begin a new file at this size, such as 2GB")
+	set.Var((*size)(&f.live.DiskFloor), "disk-floor", "stop when only this much of the disk is free (default 256MiB)")
+	set.StringVar(&f.site, "site", "", "the `name` of this place, kept with its datagrams")
+	set.StringArrayVar(&f.job.Inputs, "read", nil, "import this capture `file` or log, or - for standard input (repeatable)")
+	set.Var(cli.List(&f.job.Files.Ports, parsePort), "dis-port", "with --read, keep these `ports` even if they carry no valid DIS")
+	set.TimeVar(&f.job.Files.LogStart, "log-start", time.Time{}, []string{time.RFC3339Nano, time.DateTime, time.DateOnly},
+		"with --read, when a log began, such as 2024-05-01T09:00:00Z")
+	set.DurationVar(&f.job.Files.LogUnit, "log-unit", 0, "with --read, the unit of a KDIS log's times, such as 1ms (default 1s)")
+	cli.JSONFlag(cmd, &f.json)
+}
+
+func (f *flags) check(cmd *cobra.Command) error {
+	given := cmd.Flags().Changed
+	for _, name := range liveOnly {
+		if given(name) && given("read") {
+			return usage.Errorf("--%s is for live recording, and cannot go with --read", name)
+		}
+	}
+	for _, name := range readOnly {
+		if given(name) && !given("read") {
+			return usage.Errorf("--%s needs --read", name)
+		}
+	}
+	switch {
+	case f.recorder.Append && f.recorder.Force:
+		return usage.Errorf("choose one of --append and --force")
+	case given("duration") && f.live.Duration <= 0:
+		return usage.Errorf("--duration must be above 0")
+	case given("log-unit") && f.job.Files.LogUnit <= 0:
+		return usage.Errorf("--log-unit must be above 0")
+	case given("rotate-every") && f.live.RotateEvery < time.Second:
+		return usage.Errorf("--rotate-every must be at least 1s")
+	case given("rotate-size") && f.live.RotateSize < minRotateSize:
+		return usage.Errorf("--rotate-size must be at least 2MiB")
+	}
+	return nil
+}
+
+func (f *flags) liveOptions(cmd *cobra.Command) (live.Options, error) {
+	opts := f.live
+	opts.Recorder, opts.Site, opts.Stderr = f.recorder, f.site, cmd.ErrOrStderr()
+	if slices.Equal(f.listen, []string{"none"}) {
+		return opts, nil
+	}
+	config := udp.Config{Interfaces: f.interfaces}
+	for _, text := range f.listen {
+		addr, err := udp.ParseAddr(text)
+		if err != nil {
+			return opts, usage.Errorf("--listen: %w", err)
+		}
+		config.Addrs = append(config.Addrs, addr)
+	}
+	opts.Open = live.Listen(config)
+	return opts, nil
+}
+
+func parseSender(s string) (netip.Prefix, error) {
+	if addr, err := netip.ParseAddr(s); err == nil {
+		addr = addr.Unmap()
+		return addr.Prefix(addr.BitLen())
+	}
+	prefix, err := netip.ParsePrefix(s)
+	if err != nil {
+		return prefix, fmt.Errorf("a sender is an IP address or a network such as 10.0.0.0/24, not %q", s)
+	}
+	return prefix, nil
+}
+
+func parsePort(s string) (uint16, error) {
+	n, err := strconv.ParseUint(s, 10, 16)
+	if err != nil {
+		return 0, fmt.Errorf("a port is 0 to 65535, not %q", s)
+	}
+	return uint16(n), nil
+}
+
+// size is a flag for a number of bytes. MB is a million, and M or MiB is 2^20.
+type size int64
+
+var sizeUnits = map[string]float64{
+	"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
+	"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
+}
+
+func (s *size) Set(text string) error {
+	text = strings.ToLower(text)
+	number := strings.TrimRight(text, "kmgtib")
+	n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	n *= sizeUnits[text[len(number):]]
+	if inRange := n >= 1 && n < 1<<62; err != nil || !inRange {
+		return errors.New("want a size above 0, such as 500MB or 2GiB")
+	}
+	*s = size(n)
+	return nil
+}
+
+func (s *size) String() string { return strconv.FormatInt(int64(*s), 10) }
+func (s *size) Type() string   { return "size" }

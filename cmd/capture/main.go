@@ -1,0 +1,76 @@
+// Capture records a DIS exercise into an archive, from the network or from files.
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/live"
+	"hotwash/internal/usage"
+)
+
+func main() { cli.Main(newCommand()) }
+
+// A feature adds its flags to the command. The function that it returns is
+// called before a live recording, to apply them; a cleanup that it passes to
+// onExit runs after the recording, or after a failure to begin it.
+type feature func(*cobra.Command) (apply func(opts *live.Options, onExit func(cleanup func())) error)
+
+var features []feature
+
+// addFeature is called from the init function of a feature's own file.
+func addFeature(f feature) { features = append(features, f) }
+
+func newCommand() *cobra.Command {
+	var f flags
+	cmd := &cobra.Command{
+		Use:   "capture ARCHIVE",
+		Short: "Record a DIS exercise from the network, or import capture files",
+		Long: `Record a DIS exercise into one file until Ctrl-C, or import capture files and logs.
+
+Every datagram that reaches the recorder is stored, counted as filtered, or
+counted as lost with the time and the cause. The file can be read while it grows.`,
+		Example: `  capture trial.db
+  capture trial.db --listen 239.1.2.3:3000 --listen :6993 --interface eth1 --duration 2h
+  capture day.db --rotate-every 1h
+  capture trial.db --read exercise.pcap`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 || len(args) > 1 && !cmd.Flags().Changed("read") {
+				return usage.Errorf("name one archive to write, such as trial.db")
+			}
+			return nil
+		},
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+	}
+	f.add(cmd)
+	var appliers []func(*live.Options, func(func())) error
+	for _, add := range features {
+		appliers = append(appliers, add(cmd))
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.check(cmd); err != nil {
+			return err
+		}
+		if len(f.job.Inputs) > 0 {
+			f.job.Inputs = append(f.job.Inputs, args[1:]...) // as after --read *.pcap
+			return runImport(cmd, args[0], &f)
+		}
+		opts, err := f.liveOptions(cmd)
+		if err != nil {
+			return err
+		}
+		var cleanups []func()
+		defer func() {
+			for _, cleanup := range cleanups {
+				cleanup()
+			}
+		}()
+		for _, apply := range appliers {
+			if err := apply(&opts, func(cleanup func()) { cleanups = append(cleanups, cleanup) }); err != nil {
+				return err
+			}
+		}
+		return runLive(cmd, args[0], opts, f.json)
+	}
+	return cmd
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/console"
+	"hotwash/internal/live"
+	"hotwash/internal/recorder"
+	"hotwash/internal/usage"
+)
+
+// outcome is what one run added to its archive.
+type outcome struct {
+	Files     []string `json:"files"`
+	Datagrams int64    `json:"datagrams"`
+	PDUs      int64    `json:"pdus"`
+	Entities  int      `json:"entities"`
+	Malformed int64    `json:"malformed"`
+	Filtered  int64    `json:"filtered"`
+	Replayed  int64    `json:"replayed"` // of the filtered
+	Other     int64    `json:"other"`    // packets that are not DIS
+	Lost      int64    `json:"lost"`
+	LossKnown bool     `json:"loss_known"`
+	otherText string
+}
+
+func newOutcome(files []string, s recorder.Status, lossKnown bool) outcome {
+	return outcome{
+		Files: files, Datagrams: s.Datagrams, PDUs: s.PDUs, Entities: s.Entities,
+		Malformed: s.Malformed, Filtered: s.Filtered, Lost: s.Lost, LossKnown: lossKnown,
+	}
+}
+
+func runLive(cmd *cobra.Command, path string, opts live.Options, asJSON bool) error {
+	if opts.Open == nil && len(opts.Extensions) == 0 {
+		return usage.Errorf("--listen none leaves nothing to record")
+	}
+	result, err := live.Record(cmd.Context(), path, opts)
+	if len(result.Files) == 0 || err != nil && !errors.Is(err, live.ErrDiskFull) {
+		return err // after a failed write, the counts would overstate what the file holds
+	}
+	o := newOutcome(result.Files, result.Status, result.LossKnown)
+	o.Replayed = result.Replayed
+	if printErr := o.print(cmd, asJSON); err == nil {
+		err = printErr
+	}
+	return err
+}
+
+func runImport(cmd *cobra.Command, path string, f *flags) error {
+	job := f.job
+	job.Recorder, job.Site, job.Stderr = f.recorder, f.site, cmd.ErrOrStderr()
+	imported, err := job.Into(cmd.Context(), path)
+	if err != nil {
+		return err
+	}
+	o := newOutcome([]string{path}, imported.Status, imported.Report.LostKnown)
+	o.Other, o.otherText = imported.Report.LeftOut, imported.Report.LeftOutText()
+	return o.print(cmd, f.json)
+}
+
+func (o outcome) print(cmd *cobra.Command, asJSON bool) error {
+	if asJSON {
+		return console.JSON(cmd.OutOrStdout(), o)
+	}
+	name := o.Files[0]
+	if len(o.Files) > 1 {
+		name += " to " + o.Files[len(o.Files)-1]
+	}
+	parts := []string{
+		console.Count(o.Datagrams) + " datagrams", console.Count(o.PDUs) + " PDUs", console.Count(o.Entities) + " entities",
+	}
+	if o.Malformed > 0 {
+		parts = append(parts, console.Count(o.Malformed)+" malformed")
+	}
+	if o.Filtered > 0 {
+		parts = append(parts, console.Count(o.Filtered)+" filtered")
+	}
+	parts = append(parts, "lost "+console.Lost(o.Lost, o.LossKnown))
+	text := console.Safe(name + ": " + strings.Join(parts, ", "))
+	if o.Other > 0 {
+		text += "\nleft out as not DIS: " + console.Safe(o.otherText)
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), text)
+	return err
+}
