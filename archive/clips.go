@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"hotwash/pdu"
@@ -101,8 +102,38 @@ func (r *Reader) Clips(from, to Time, limit int) ([]Clip, error) {
 		limit = -1
 	}
 	return r.selectClips(`start_ns >= ?1 - (SELECT max(end_ns - start_ns) FROM clips) AND start_ns < ?2
-		AND (end_ns > ?1 OR start_ns = ?1) ORDER BY start_ns, channel, site, application, number, radio LIMIT ?3`,
+		AND (end_ns > ?1 OR start_ns = ?1) ORDER BY start_ns, channel, site, application, number, radio, id LIMIT ?3`,
 		from, to, limit)
+}
+
+// EachClip visits what Clips would list, reading a page at a time. An error
+// from visit ends it and is returned as it is.
+func (r *Reader) EachClip(from, to Time, visit func(*Clip) error) error {
+	seen := map[int64]bool{} // the visited clips that the next page repeats
+	for {
+		limit := len(seen) + 4096
+		page, err := r.Clips(from, to, limit)
+		if err != nil {
+			return err
+		}
+		for i := range page {
+			if !seen[page[i].ID] {
+				if err := visit(&page[i]); err != nil {
+					return err
+				}
+			}
+		}
+		if len(page) < limit {
+			return nil
+		}
+		from = max(from, page[limit-1].Start)
+		clear(seen)
+		for _, c := range page {
+			if c.End > from || c.Start == from {
+				seen[c.ID] = true
+			}
+		}
+	}
 }
 
 // RadioClipsSince lists the radio clips with a Signal that arrived at t or later.
@@ -124,18 +155,17 @@ func (w *Writer) DeleteMicClips(channel string) {
 func (r *Reader) selectClips(where string, args ...any) ([]Clip, error) {
 	type row struct {
 		Clip
-		speech    []byte
-		frequency int64 // SQLite has no unsigned integers
+		speech []byte
 	}
 	rows, err := selectAll(r.db, func(c *row) []any {
 		return []any{
 			&c.ID, &c.Channel, &c.Source, &c.Start, &c.End, &c.speech, &c.Leak, &c.Rate, &c.Unplayable,
 			&c.Exercise, &c.Entity.Site, &c.Entity.Application, &c.Entity.Number, &c.Radio, &c.Intercom,
-			&c.frequency, &c.Encoding, &c.Silence, &c.FirstSignal, &c.LastSignal,
+			unsigned{&c.Frequency}, &c.Encoding, &c.Silence, &c.FirstSignal, &c.LastSignal,
 		}
 	}, `SELECT id, channel, source, start_ns, end_ns, speech, leak, rate, ifnull(unplayable, ''),
 		ifnull(exercise, 0), ifnull(site, 0), ifnull(application, 0), ifnull(number, 0), ifnull(radio, 0),
-		ifnull(intercom, 0), ifnull(frequency_hz, 0), ifnull(encoding, 0), ifnull(silence_ns, 0),
+		ifnull(intercom, 0), frequency_hz, ifnull(encoding, 0), ifnull(silence_ns, 0),
 		ifnull(first_signal_ns, 0), ifnull(last_signal_ns, 0) FROM clips WHERE `+where, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read clips: %w", err)
@@ -149,7 +179,6 @@ func (r *Reader) selectClips(where string, args ...any) ([]Clip, error) {
 		for _, p := range pairs {
 			c.Speech = append(c.Speech, Interval{c.Start.Add(p[0]), c.Start.Add(p[1])})
 		}
-		c.Frequency = uint64(c.frequency)
 		clips[i] = c.Clip
 	}
 	return clips, nil
@@ -157,19 +186,33 @@ func (r *Reader) selectClips(where string, args ...any) ([]Clip, error) {
 
 // A Channel is a microphone or a radio net.
 type Channel struct {
-	Name   string
-	Source string // SourceMic or SourceRadio
-	Clips  int64
-	Rate   int // the highest among its playable clips; 0 if it has none
+	Name      string
+	Source    string // SourceMic or SourceRadio
+	Frequency uint64 // hertz, if it is a net that has one
+	Clips     int64
+	Rate      int // the highest among its playable clips; 0 if it has none
 }
 
-// Channels lists the microphones, silent ones too, and then the nets, by name.
-// An exercise of 0 or more leaves out the radios of all others.
-func (r *Reader) Channels(exercise int) ([]Channel, error) {
-	return selectAll(r.db, func(c *Channel) []any { return []any{&c.Name, &c.Source, &c.Clips, &c.Rate} },
-		`SELECT channel, source, sum(n), max(rate) FROM (
-			SELECT channel, source, 1 AS n, iif(unplayable IS NULL, rate, 0) AS rate FROM clips
-			WHERE ?1 < 0 OR exercise IS NULL OR exercise = ?1
-			UNION ALL SELECT channel, ?2, 0, 0 FROM mics
-		) GROUP BY source, channel ORDER BY source, CAST(channel AS REAL), channel`, exercise, SourceMic)
+// Channels lists the microphones by name, silent ones too, and then the nets by
+// frequency. Given some exercises, it leaves out the radios of all others.
+func (r *Reader) Channels(exercises []uint8) ([]Channel, error) {
+	return selectAll(r.db, func(c *Channel) []any {
+		return []any{&c.Name, &c.Source, unsigned{&c.Frequency}, &c.Clips, &c.Rate}
+	}, `SELECT channel, source, max(hz), sum(n), max(rate) FROM (
+			SELECT channel, source, ifnull(frequency_hz, 0) AS hz, 1 AS n, iif(unplayable IS NULL, rate, 0) AS rate
+			FROM clips WHERE ?1 = '[]' OR exercise IS NULL OR exercise IN (SELECT value FROM json_each(?1))
+			UNION ALL SELECT channel, ?2, 0, 0, 0 FROM mics
+		) GROUP BY source, channel ORDER BY source, max(hz), channel`,
+		strings.ReplaceAll(fmt.Sprint(exercises), " ", ","), SourceMic)
+}
+
+// unsigned scans a number that was stored with its top bit as the sign, because
+// SQLite has no unsigned integers.
+type unsigned struct{ to *uint64 }
+
+func (u unsigned) Scan(value any) error {
+	var n sql.NullInt64
+	err := n.Scan(value)
+	*u.to = uint64(n.Int64)
+	return err
 }

@@ -40,6 +40,8 @@ type Call[Mark any] struct {
 	// The last seconds of a call are placed again as more of it arrives.
 	FirstRun int
 	Runs     []Run[Mark]
+	// Open reports that the call may yet change. Its last report has it false.
+	Open bool
 }
 
 // A Run is some Signals of one radio that follow each other with no loss. Their
@@ -200,5 +202,6 @@ func (c *openCall[Mark]) report() Call[Mark] {
 	pieces := ended.pieces()
 	ended.place(pieces, len(pieces))
 	c.FirstRun, c.Runs, c.changed = c.FirstRun+len(c.Runs), nil, false
+	ended.Open = !c.over
 	return ended.Call
 }

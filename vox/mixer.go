@@ -181,13 +181,20 @@ func (b *bus) Stream(samples [][2]float64) (int, bool) {
 	return len(samples), true
 }
 
+// index returns the place of a time in pending. Round times often fall midway
+// between two samples, where a nanosecond's error would open or overlap a seam.
+func (b *bus) index(t time.Duration) int {
+	const offMidway = 77 * time.Nanosecond
+	return int(Count(t+offMidway-b.origin, b.rate) - b.played)
+}
+
 func (b *bus) add(s Sound) {
 	n := len(s.Samples)
-	first := int(Count(s.Start-b.origin, b.rate) - b.played)
+	first := b.index(s.Start)
 	exact := (s.End - s.Start - Length(int64(n), b.rate)).Abs() < time.Microsecond
 	end := first + n
 	if !exact {
-		end = int(Count(s.End-b.origin, b.rate) - b.played)
+		end = b.index(s.End)
 	}
 	if end <= max(first, 0) {
 		return

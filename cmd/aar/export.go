@@ -29,5 +29,8 @@ func newExportCommand() *cobra.Command {
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	cli.ForceFlag(cmd, &job.Force)
 	cli.SelectionFlags(cmd, &job.Selection)
+	cmd.Flags().StringVar(&job.WAV.Split, "split", "", "for wav: write a folder with a file for each `channel|clip`")
+	cmd.Flags().IntVar(&job.WAV.Rate, "rate", 0, "for wav: the sample rate in `Hz` (default: the highest of the voice)")
+	cli.SoundFlags(cmd, &job.WAV.Choice)
 	return cmd
 }

@@ -24,6 +24,7 @@ type Job struct {
 	Format    string // empty to go by Output's extension
 	Output    string
 	Force     bool
+	WAV       WAVOptions
 	Stderr    io.Writer // for progress and warnings
 }
 
@@ -36,6 +37,7 @@ type format struct {
 var formats = []format{
 	{name: "pcap", write: writePcap},
 	{name: "pcapng", write: writePcapng},
+	{name: "wav", write: writeWAV},
 }
 
 // Formats lists the names of the formats.

@@ -109,7 +109,7 @@ func Read(r *source.Recording, s *selection.Selection, listEntities bool) (*Info
 	if file, err := os.Stat(r.Name); err == nil {
 		g.FileBytes = file.Size()
 	}
-	for _, gather := range []func() error{g.state, g.totals, g.entities, g.streams, g.gaps, g.incidents, g.defects, g.trials, g.bookmarks} {
+	for _, gather := range []func() error{g.state, g.totals, g.entities, g.streams, g.gaps, g.incidents, g.defects, g.trials, g.clips, g.bookmarks} {
 		if err := gather(); err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"hotwash/archive"
+	"hotwash/internal/voice"
 	"hotwash/pdu"
 )
 
@@ -28,6 +29,6 @@ type staleDeriver interface {
 }
 
 // newDerivers lists what an archive derives in order, beside its keyframes.
-func newDerivers(_ *archive.Writer, _ func(string)) []Deriver {
-	return []Deriver{}
+func newDerivers(w *archive.Writer, warn func(string)) []Deriver {
+	return []Deriver{voice.NewDeriver(w, warn)}
 }

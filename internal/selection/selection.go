@@ -145,6 +145,9 @@ func (s *Selection) HasPDU(p pdu.Raw) bool {
 	return false
 }
 
+// FiltersEntities reports whether only some entities are selected.
+func (s *Selection) FiltersEntities() bool { return s.entities != nil }
+
 // FiltersPDUs reports whether HasPDU can be false.
 func (s *Selection) FiltersPDUs() bool {
 	return len(s.Exercises) > 0 || len(s.Types) > 0 || s.entities != nil

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/console"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+	"hotwash/internal/voice"
+)
+
+func init() { register(newClipsCommand) }
+
+func newClipsCommand() *cobra.Command {
+	var request selection.Request
+	var choice voice.Choice
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "clips FILE",
+		Short: "List the voice clips of microphones and radios",
+		Example: `  aar clips trial.db
+  aar clips trial.db --channel 236.6 --start 1:30 --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return source.With(cmd.Context(), args[0], request, cmd.ErrOrStderr(), func(r *source.Recording, s *selection.Selection) error {
+				chosen, err := choice.Resolve(r.Reader, s)
+				if err != nil {
+					return err
+				}
+				list, err := chosen.List(r.Reader)
+				switch {
+				case err != nil:
+					return err
+				case asJSON:
+					return console.JSON(cmd.OutOrStdout(), list)
+				}
+				return list.WriteText(cmd.OutOrStdout())
+			})
+		},
+	}
+	cli.ChannelFlags(cmd, &choice)
+	cli.RangeFlags(cmd, &request)
+	cli.ExerciseFlag(cmd, &request.Exercises)
+	cli.EntityFlag(cmd, &request.Entities)
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/console"
+	"hotwash/internal/voice"
+)
+
+func init() { register(newRegateCommand) }
+
+func newRegateCommand() *cobra.Command {
+	var job voice.Regate
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "regate FILE",
+		Short: "Run the gate again over microphones recorded with --keep-audio",
+		Long: `Run the gate again over microphones recorded with --keep-audio.
+Their clips are replaced. Their sound is not touched, so this can be repeated.`,
+		Example: `  aar regate trial.db --gate-margin 6 --dry-run
+  aar regate trial.db --channel leader --gate-threshold -45 --gate-hang 1.5s`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			progress := console.NewProgress(cmd.ErrOrStderr(), "gating")
+			job.Progress = progress.Set
+			results, err := job.Run(cmd.Context(), args[0])
+			progress.Done()
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return console.JSON(cmd.OutOrStdout(), map[string]any{"channels": results})
+			}
+			for _, r := range results {
+				fmt.Fprintf(cmd.OutOrStdout(), "%s: %d clips (was %d), %.1f s of talk\n", console.Safe(r.Channel), r.Clips, r.Before, r.TalkS)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringSliceVar(&job.Channels, "channel", nil, "only this `microphone` (repeatable)")
+	cmd.Flags().BoolVar(&job.DryRun, "dry-run", false, "say what the gate would find, and change nothing")
+	cli.GateFlags(cmd, &job.Gate)
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}

@@ -1,0 +1,167 @@
+package voice
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"hotwash/archive"
+	"hotwash/pdu"
+	"hotwash/vox"
+)
+
+// A Deriver makes a clip of each radio transmission, for the recorder.
+type Deriver struct {
+	w      *archive.Writer
+	warn   func(string)
+	radios vox.Radios[archive.Key]
+	ids    map[int]int64 // of the open clips, by the number of their call
+
+	// After Resume, Signals before settled are in clips that were kept, except
+	// those of a radio in redo from its time there on.
+	settled archive.Time
+	redo    map[vox.Radio]archive.Time
+	kept    map[vox.Radio]bool
+
+	warnedUnheard, warnedLimit bool
+}
+
+// NewDeriver returns a deriver that writes to w. Call Resume before Add.
+func NewDeriver(w *archive.Writer, warn func(string)) *Deriver {
+	return &Deriver{w: w, warn: warn}
+}
+
+// Resume removes the clips that PDUs from a key on could alter. It needs to be
+// fed from the keyframe before the first of them, which has the frequencies.
+func (d *Deriver) Resume(r *archive.Reader, from archive.Key) (archive.Key, error) {
+	d.radios, d.ids = vox.Radios[archive.Key]{}, map[int]int64{}
+	d.settled, d.redo, d.kept = from.Time.Add(-vox.CallMemory), map[vox.Radio]archive.Time{}, map[vox.Radio]bool{}
+	clips, err := r.RadioClipsSince(d.settled)
+	if err != nil {
+		return from, err
+	}
+	d.w.DeleteRadioClipsSince(d.settled)
+	for i := range clips {
+		radio, first := RadioOf(&clips[i]), clips[i].FirstSignal
+		if t, ok := d.redo[radio]; !ok || first < t {
+			d.redo[radio] = first
+		}
+		if first <= from.Time {
+			from = archive.Before(first)
+		}
+	}
+	frame, err := r.Keyframe(from)
+	if err != nil {
+		return from, err
+	}
+	for _, standing := range frame.Standing {
+		if len(standing.Payload) >= pdu.HeaderLen {
+			d.radios.Add(clock(standing.Time), standing.Payload, standing.Key)
+		}
+	}
+	return frame.At, nil
+}
+
+// Add takes the next PDU.
+func (d *Deriver) Add(datagram *archive.Datagram, p pdu.Raw) {
+	switch p.Type() {
+	case pdu.TypeSignal, pdu.TypeIntercomSignal:
+		if datagram.Time < d.settled && d.isKept(datagram.Time, p) {
+			return
+		}
+	case pdu.TypeTransmitter:
+	default:
+		return
+	}
+	d.radios.Add(clock(datagram.Time), p, datagram.Key)
+}
+
+func (d *Deriver) isKept(at archive.Time, p pdu.Raw) bool {
+	var s pdu.Signal
+	if s.Unmarshal(p) != nil {
+		return true
+	}
+	radio := vox.RadioOf(&s)
+	if from, ok := d.redo[radio]; ok && at >= from {
+		return false
+	}
+	if len(d.kept) < vox.MaxRadios {
+		d.kept[radio] = true
+	}
+	return true
+}
+
+// Flush queues every clip that has changed, as if it ended now, so that a clip
+// that is still open outlives a kill.
+func (d *Deriver) Flush(now archive.Time, final bool) {
+	d.checkRadios(now)
+	if final {
+		now = math.MaxInt64
+	}
+	var clips []archive.Clip
+	var runs []archive.Run
+	for _, call := range d.radios.Drain(clock(now)) {
+		id, ok := d.ids[call.Number]
+		if !ok {
+			id = d.w.NewClipID()
+		}
+		if d.ids[call.Number] = id; !call.Open {
+			delete(d.ids, call.Number)
+		}
+		clip := clipOfCall(id, &call)
+		if clips = append(clips, clip); clip.Unplayable != "" {
+			continue
+		}
+		for i, r := range call.Runs {
+			runs = append(runs, archive.Run{
+				Clip: id, N: call.FirstRun + i, Start: archive.Time(r.Start), End: archive.Time(r.End),
+				Samples: r.Samples, Signals: r.Signals, First: r.Mark, Skip: r.Skip, Last: archive.Time(r.Last),
+			})
+		}
+	}
+	d.w.PutClips(clips)
+	d.w.PutRuns(runs)
+}
+
+func clipOfCall(id int64, c *vox.Call[archive.Key]) archive.Clip {
+	clip := archive.Clip{
+		ID: id, Channel: c.Radio.Net(c.Frequency), Source: archive.SourceRadio,
+		Start: archive.Time(c.Start), End: archive.Time(c.End), Speech: intervals(c.Speech), Rate: c.Format.Rate,
+		Exercise: c.Radio.Exercise, Entity: c.Radio.Entity, Radio: c.Radio.Number, Intercom: c.Radio.Intercom,
+		Frequency: c.Frequency, Encoding: c.Format.Encoding, Silence: c.Silence,
+		FirstSignal: archive.Time(c.First), LastSignal: archive.Time(c.Last),
+	}
+	if err := c.Format.Check(); err != nil {
+		clip.Unplayable = err.Error()
+	}
+	return clip
+}
+
+// checkRadios gives each of its warnings once.
+func (d *Deriver) checkRadios(now archive.Time) {
+	if !d.warnedLimit && d.radios.Ignored() > 0 {
+		d.warnedLimit = true
+		d.warn(fmt.Sprintf("over %d radios, or %d calls at once: the Signals of the rest are stored, but make no clips",
+			vox.MaxRadios, vox.MaxOpenCalls))
+	}
+	if d.warnedUnheard {
+		return
+	}
+	var names []string
+	for _, radio := range d.radios.Unheard(clock(now)) {
+		if !d.kept[radio] {
+			names = append(names, radio.String())
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	slices.Sort(names)
+	if len(names) > 3 {
+		names = append(names[:3], fmt.Sprintf("%d more", len(names)-3))
+	}
+	d.warnedUnheard = true
+	d.warn("radios key up, but no Signal PDUs are heard from them (" + strings.Join(names, ", ") +
+		"): their voice is probably on another port or group; add it with --listen")
+}
