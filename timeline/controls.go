@@ -203,8 +203,7 @@ func (t *Transport) passTo(reverse bool, goal archive.Time) {
 func (t *Transport) SetLoop(loop *Range) error {
 	return t.control(func() error {
 		if loop != nil && loop.To <= loop.From {
-			return fmt.Errorf("a loop must end after it begins, not run from %s to %s",
-				FormatPosition(loop.From), FormatPosition(loop.To))
+			return fmt.Errorf("a loop must end after it begins, not run from %v to %v", loop.From, loop.To)
 		}
 		return t.setLoop(loop)
 	})
@@ -235,8 +234,7 @@ func (t *Transport) SetExitAtEnd(exit bool) {
 func (t *Transport) checkPosition(position time.Duration) error {
 	from, to := t.limits()
 	if first, last := from.Sub(t.span.Start), to.Sub(t.span.Start); position < first || position > last {
-		return fmt.Errorf("position %s is out of range: use %s to %s",
-			FormatPosition(position), FormatPosition(first), FormatPosition(last))
+		return fmt.Errorf("position %v is out of range: use %v to %v", position, first, last)
 	}
 	return nil
 }

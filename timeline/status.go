@@ -1,8 +1,6 @@
 package timeline
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"hotwash/archive"
@@ -66,18 +64,4 @@ func (t *Transport) Status() Status {
 		status.Loop = new(*status.Loop)
 	}
 	return status
-}
-
-// FormatPosition writes a position as "1:30", "1:02:03" or "0:07.25", to the
-// millisecond and rounded down, so that the end of a range is inside it.
-func FormatPosition(d time.Duration) string {
-	sign := ""
-	if d < 0 {
-		sign, d = "-", d.Abs()
-	}
-	text := fmt.Sprintf("%d:%02d", d/time.Minute, d/time.Second%60)
-	if d >= time.Hour {
-		text = fmt.Sprintf("%d:%02d:%02d", d/time.Hour, d/time.Minute%60, d/time.Second%60)
-	}
-	return sign + text + strings.TrimRight(fmt.Sprintf(".%03d", d/time.Millisecond%1000), ".0")
 }

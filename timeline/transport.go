@@ -102,7 +102,7 @@ func NewTransport(r *archive.Reader, options Options) (*Transport, error) {
 		return nil, err
 	}
 	if l := options.Limits; l != nil && (l.From < 0 || l.To < l.From) {
-		return nil, fmt.Errorf("cannot play from %s to %s", FormatPosition(l.From), FormatPosition(l.To))
+		return nil, fmt.Errorf("cannot play from %v to %v", l.From, l.To)
 	}
 	if err := errors.Join(t.speed.check(), t.checkPosition(options.Start), t.setLoop(options.Loop)); err != nil {
 		return nil, err
@@ -305,7 +305,7 @@ func (t *Transport) fail(err error) {
 func (t *Transport) limits() (from, to archive.Time) {
 	from, to = t.span.Start, t.span.End
 	if l := t.options.Limits; l != nil {
-		from, to = min(from.Add(l.From), to), min(from.Add(l.To), to)
+		from, to = from.Add(min(l.From, to.Sub(from))), from.Add(min(l.To, to.Sub(from)))
 	}
 	return from, to
 }
@@ -330,7 +330,7 @@ func (t *Transport) goal() archive.Time {
 // runOut decides what happens at the goal, which was due at the given time.
 func (t *Transport) runOut(due time.Time) {
 	limit := t.options.Limits
-	growing := t.span.Live && (limit == nil || t.span.Start.Add(limit.To) > t.span.End)
+	growing := t.span.Live && (limit == nil || limit.To > t.span.Duration())
 	switch {
 	case t.loop != nil:
 		position := t.loop.From

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/console"
+	"hotwash/internal/position"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+	"hotwash/internal/state"
+	"hotwash/timeline"
+)
+
+func init() { register(newStateCommand) }
+
+func newStateCommand() *cobra.Command {
+	var request selection.Request
+	var timeouts timeline.Timeouts
+	var at string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "state FILE --at POSITION",
+		Short: "Show the entities, radios and emitters that stand at an instant",
+		Example: `  aar state trial.db --at 1:30
+  aar state exercise.pcap --at 14:05:00Z --entity 1:3001:72 --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return source.With(cmd.Context(), args[0], request, cmd.ErrOrStderr(), func(r *source.Recording, s *selection.Selection) error {
+				instant, err := position.Parse(r.Reader, at)
+				if err != nil {
+					return err
+				}
+				report, err := state.Read(r.Reader, s, instant, timeouts)
+				switch {
+				case err != nil:
+					return err
+				case asJSON:
+					return console.JSON(cmd.OutOrStdout(), report)
+				}
+				return report.WriteText(cmd.OutOrStdout())
+			})
+		},
+	}
+	cmd.Flags().StringVar(&at, "at", "", "the `position`: 90, 1:30, 1m30s, a UTC time, a bookmark or end")
+	cobra.CheckErr(cmd.MarkFlagRequired("at"))
+	cli.ExerciseFlag(cmd, &request.Exercises)
+	cli.EntityFlag(cmd, &request.Entities)
+	cli.TimeoutFlags(cmd, &timeouts)
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}

@@ -1,0 +1,278 @@
+// Package replay is the replay command: a transport, the emitter that follows
+// it, and the keys and piped commands that drive it.
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"hotwash/archive"
+	"hotwash/internal/console"
+	"hotwash/internal/emitter"
+	"hotwash/internal/pace"
+	"hotwash/internal/position"
+	"hotwash/internal/retime"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+	"hotwash/timeline"
+)
+
+// Job is one run of the command.
+type Job struct {
+	Path string
+	// Range's Start is where playback begins and its End where it stops, so in
+	// reverse Start is the later.
+	Range       selection.Request
+	Speed       timeline.Speed
+	Loop        bool
+	Paused      bool
+	Hold        bool // stay at the end, and wait for a command
+	SenderOrder bool
+	Timeouts    timeline.Timeouts
+	EventLead   time.Duration
+	Emit        *emitter.Flags
+	Setups      []Setup
+	JSON        bool
+
+	Stdin          *os.File // nil for no controls
+	Stdout, Stderr io.Writer
+}
+
+// Setup adds a feature to a session that is about to play.
+type Setup func(ctx context.Context, s *Session) error
+
+// Session is what a Setup may look at and add to.
+type Session struct {
+	// Recording is what the user named, with its clips, bookmarks and profile.
+	// In sender order the PDUs come from a copy, on the same clock.
+	Recording *source.Recording
+	// Emitter may be extended, unless Raw is set.
+	Emitter *emitter.Emitter
+	Raw     bool
+	// Exercises are those that the user chose. None means all.
+	Exercises []uint8
+	// Options may be changed, to give the transport its Events.
+	Options *timeline.Options
+	Stderr  io.Writer
+
+	followers []timeline.Follower
+	commands  []Command
+	closers   []func() error
+}
+
+// Follow attaches a follower to the transport.
+func (s *Session) Follow(f timeline.Follower) { s.followers = append(s.followers, f) }
+
+// AddCommand adds to the commands that a pipe or the prompt takes.
+func (s *Session) AddCommand(c Command) { s.commands = append(s.commands, c) }
+
+// OnClose has a function called when playback is over, latest first.
+func (s *Session) OnClose(closer func() error) { s.closers = append(s.closers, closer) }
+
+func (s *Session) close() (err error) {
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer())
+	}
+	s.closers = nil
+	return err
+}
+
+// Run plays until the end, a quit command, or the end of ctx, which is no error.
+func (j Job) Run(ctx context.Context) (err error) {
+	if err := j.Emit.Check(); err != nil {
+		return err
+	}
+	rec, err := source.Open(ctx, j.Path, j.Stderr)
+	if err != nil {
+		return err
+	}
+	defer rec.Close()
+	course, err := j.plot(rec.Reader)
+	if err != nil {
+		return err
+	}
+	played := rec
+	if j.SenderOrder {
+		if played, err = retime.BySender(ctx, rec, j.Stderr); err != nil {
+			return err
+		}
+		defer played.Close()
+	}
+	span, err := played.Span()
+	if err != nil {
+		return err
+	}
+	options := course.options(span, j.Speed < 0, j.Loop)
+	options.Speed, options.Paused, options.ExitAtEnd = j.Speed, j.Paused, !j.Hold
+	options.Timeouts, options.EventLead = j.Timeouts, j.EventLead
+	options.Wait = func(deadline time.Time, wake <-chan struct{}) { pace.Until(ctx, deadline, wake) }
+
+	e, err := j.Emit.Open(rec.Reader, func(text string) { console.Warnf(j.Stderr, "%s", text) })
+	if err != nil {
+		return err
+	}
+	s := &Session{Recording: rec, Emitter: e, Raw: j.Emit.Raw(), Exercises: j.Emit.Exercises(), Options: &options, Stderr: j.Stderr}
+	s.Follow(e)
+	s.OnClose(e.Close)
+	defer func() { err = errors.Join(err, s.close()) }()
+	for _, setup := range j.Setups {
+		if err := setup(ctx, s); err != nil {
+			return err
+		}
+	}
+	transport, err := timeline.NewTransport(played.Reader, options)
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	err = j.play(ctx, s, transport)
+	err = errors.Join(err, s.close())
+	return errors.Join(err, j.report(transport.Status(), e.Counts(), time.Since(began)))
+}
+
+// play runs the transport and its controls.
+func (j Job) play(ctx context.Context, s *Session, transport *timeline.Transport) error {
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	for _, f := range s.followers {
+		defer transport.Attach(f)()
+	}
+	status := transport.Status()
+	fmt.Fprintf(j.Stderr, "playing %s (%s) to %s from %s at speed %v\n", console.Safe(j.Path),
+		position.Format(status.Length), strings.Trim(fmt.Sprint(j.Emit.To()), "[]"), position.Format(status.Position), status.Speed)
+
+	d := newDeck(transport, s.Recording.Reader, j.Stdout, j.Stderr, quit, s.commands)
+	finished := make(chan error, 1)
+	go func() {
+		finished <- transport.Run(ctx)
+		quit()
+	}()
+	go func() {
+		select {
+		case <-s.Emitter.Done():
+			quit()
+		case <-ctx.Done():
+		}
+	}()
+	d.operate(ctx, j.Stdin)
+	return <-finished
+}
+
+func (j Job) report(status timeline.Status, counts emitter.Counts, took time.Duration) error {
+	fmt.Fprintf(j.Stderr, "sent %s datagrams in %.1f s; stopped at %s\n",
+		console.Count(counts.Datagrams), took.Seconds(), position.Format(status.Position))
+	for _, line := range []struct {
+		n      int64
+		format string
+	}{
+		{counts.Held, "held back %s control PDUs; --send-control sends them"},
+		{counts.Filtered, "filtered out %s PDUs"},
+		{counts.Thinned, "thinned %s entity updates for --max-rate"},
+		{counts.Muted, "left out %s voice Signal PDUs, which go at normal speed only"},
+		{counts.Oversize, "left out %s datagrams that are too long for UDP"},
+		{status.Slips, "fell behind %s times, and played on from there without catching up"},
+	} {
+		if line.n > 0 {
+			fmt.Fprintf(j.Stderr, line.format+"\n", console.Count(line.n))
+		}
+	}
+	if !j.JSON {
+		return nil
+	}
+	return writeLine(j.Stdout, struct {
+		statusJSON
+		emitter.Counts
+		Slips   int64   `json:"slips"`
+		Elapsed float64 `json:"elapsed_s"`
+	}{describe(status), counts, status.Slips, took.Seconds()})
+}
+
+// course is what to play, as times. A zero time is the recording's own start or end.
+type course struct {
+	from, to    archive.Time // the range played first, and repeated by a loop
+	first, last archive.Time // the limits, which --start alone does not narrow
+}
+
+// plot resolves the range that the user asked for.
+func (j Job) plot(r *archive.Reader) (course, error) {
+	played, limits := j.Range, j.Range
+	played.Exercises = j.Emit.Exercises()
+	limits.Start = ""
+	if j.Speed < 0 {
+		backwards, err := startsLater(r, j.Range)
+		if err != nil {
+			return course{}, err
+		}
+		if limits = j.Range; backwards {
+			played.Start, played.End = played.End, played.Start
+			limits.Start, limits.End = played.Start, ""
+		}
+	}
+	s, err := played.Resolve(r)
+	if err != nil {
+		return course{}, err
+	}
+	if warning := s.ExerciseWarning(); warning != "" && len(played.Exercises) > 0 {
+		console.Warnf(j.Stderr, "%s", warning)
+	}
+	l, err := limits.Resolve(r)
+	if err != nil {
+		return course{}, err
+	}
+	var c course
+	c.from, c.to = bounds(s)
+	c.first, c.last = bounds(l)
+	return c, nil
+}
+
+// startsLater reports whether a range for reverse play is given in the order of
+// play. "--start 10 --end 60" can only mean the same stretch, so it is taken too.
+func startsLater(r *archive.Reader, q selection.Request) (bool, error) {
+	if q.Start == "" {
+		return true, nil
+	}
+	start, err := position.Parse(r, q.Start)
+	if err != nil || q.End == "" {
+		return true, err
+	}
+	end, err := position.ParseEnd(r, q.End)
+	return start >= end, err
+}
+
+func bounds(s *selection.Selection) (from, to archive.Time) {
+	if s.Start > s.Span.Start {
+		from = s.Start
+	}
+	if s.End < s.Span.End {
+		return from, s.End
+	}
+	return from, s.AskedEnd
+}
+
+// options turns the course into positions in the recording that is played.
+func (c course) options(span archive.Span, reverse, loop bool) (o timeline.Options) {
+	positions := func(from, to archive.Time) timeline.Range {
+		if to == 0 {
+			to = archive.Last().Time
+		}
+		return timeline.Range{From: max(from, span.Start).Sub(span.Start), To: to.Sub(max(span.Start, 0))}
+	}
+	played := positions(c.from, c.to)
+	played.To = min(played.To, span.Duration())
+	if o.Start = played.From; reverse {
+		o.Start = played.To
+	}
+	if loop {
+		o.Loop = &played
+	}
+	if c.first != 0 || c.last != 0 {
+		o.Limits = new(positions(c.first, c.last))
+	}
+	return o
+}
