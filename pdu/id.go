@@ -11,7 +11,7 @@ import (
 // the address of the simulation that made it. The zero ID means none.
 type ID struct{ Site, Application, Number uint16 }
 
-// All, in any part of an ID, addresses every site, application or entity.
+// All in any part of an ID addresses every site, application or entity.
 const All = 0xFFFF
 
 const idLen = 6

@@ -6,7 +6,7 @@ import "iter"
 // events, and simulation addresses, which f sees as IDs with number 0. Map site
 // and application alike for all of them, or a Detonation loses its Fire.
 //
-// A site or application of 0 or All means none or everyone, and is kept whatever
+// Any part of an ID that is 0 or All means none or everyone, and is kept whatever
 // f returns. IDs inside datum values, record sets and Signal data cannot be
 // found, and the Live Entity family's short IDs are left alone.
 func (r Raw) MapIDs(f func(ID) ID) {
