@@ -217,7 +217,7 @@ func (d *Decoder) ipv4(f *Frame, b []byte) {
 	}
 }
 
-// ipv6 reads the header itself: gopacket's decoder panics on some hop-by-hop options.
+// ipv6 reads the header itself: gopacket's decoder allocates for hop-by-hop options.
 // 0/4 version, class and flow label; 4/2 payload length; 6/1 next header; 8/16 source;
 // 24/16 destination.
 func (d *Decoder) ipv6(f *Frame, b []byte) {

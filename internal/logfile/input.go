@@ -145,7 +145,7 @@ func (in *input) advance() error {
 		return nil
 	}
 	switch {
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 	case errors.As(err, new(refusal)):
 		return fmt.Errorf("read %s: %w", in.name(), err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -188,7 +188,7 @@ func (m *meter) ReadAt(b []byte, at int64) (int, error) {
 
 func (m *meter) counted(n int, err error) (int, error) {
 	m.count.Add(int64(n))
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = refusal{err}
 	}
 	return n, err
@@ -198,7 +198,7 @@ func (m *meter) counted(n int, err error) (int, error) {
 func recognise(r *bufio.Reader, opts Options, n *notes) (format, error) {
 	head, err := r.Peek(discoSignLen)
 	switch {
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		return nil, unreadable(err)
 	case len(head) == 0:
 		return nil, errors.New("it is empty")
@@ -217,7 +217,7 @@ func recognise(r *bufio.Reader, opts Options, n *notes) (format, error) {
 
 // unreadable words an error that came before the first record.
 func unreadable(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || err == io.EOF {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return errors.New("it is cut short before its first packet")
 	}
 	return err
@@ -225,7 +225,7 @@ func unreadable(err error) error {
 
 // noEOF is for a read in the middle of a record, where the end is a cut.
 func noEOF(err error) error {
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	return err

@@ -1,6 +1,7 @@
 package logfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -30,7 +31,7 @@ func (m *merger) add(in *input, park bool) error {
 	}
 	err := in.advance()
 	in.close()
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
 		return err
@@ -73,7 +74,7 @@ func (m *merger) earliest() (*input, error) {
 	for i := 0; i < len(m.active); i++ {
 		in := m.active[i]
 		if !in.ready {
-			if err := in.advance(); err == io.EOF {
+			if err := in.advance(); errors.Is(err, io.EOF) {
 				in.close()
 				m.active = slices.Delete(m.active, i, i+1)
 				i--

@@ -3,6 +3,7 @@ package logfile
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"io"
 
 	"github.com/google/gopacket/pcapgo"
@@ -52,7 +53,7 @@ func newPcap(r *bufio.Reader, n *notes) (format, error) {
 
 func (f *pcapFile) next(rec *record) error {
 	data, info, err := f.r.ZeroCopyReadPacketData()
-	if err == io.EOF && data != nil { // a record header with nothing after it
+	if errors.Is(err, io.EOF) && data != nil { // a record header with nothing after it
 		return io.ErrUnexpectedEOF
 	} else if err != nil {
 		return err

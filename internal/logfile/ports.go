@@ -24,6 +24,8 @@ const (
 // After each Add, call Next until it returns nil.
 type PortFilter struct {
 	ports     [1 << 16]portState
+	disPorts  []uint16
+	others    []uint16 // ports that were not DIS ports when first seen
 	held      map[uint16]*heldPort
 	heldBytes int
 	released  []Packet // held until now, and next to go out
@@ -81,20 +83,12 @@ func (f *PortFilter) Next() *archive.Datagram {
 }
 
 // Ports lists the DIS ports found so far.
-func (f *PortFilter) Ports() []uint16 {
-	var found []uint16
-	for port := range f.ports {
-		if f.ports[port].dis {
-			found = append(found, uint16(port))
-		}
-	}
-	return found
-}
+func (f *PortFilter) Ports() []uint16 { return slices.Sorted(slices.Values(f.disPorts)) }
 
 // Other counts the datagrams left out so far, by port, busiest first.
 func (f *PortFilter) Other() []Traffic {
 	var all []Traffic
-	for port := range f.ports {
+	for _, port := range f.others {
 		if count := f.ports[port].leftOut; count > 0 {
 			all = append(all, Traffic{fmt.Sprintf("UDP port %d", port), count})
 		}
@@ -125,7 +119,10 @@ func (f *PortFilter) learn(p *Packet) bool {
 }
 
 func (f *PortFilter) accept(port uint16) {
-	f.ports[port] = portState{dis: true}
+	if f.ports[port].dis {
+		return
+	}
+	f.ports[port], f.disPorts = portState{dis: true}, append(f.disPorts, port)
 	h := f.held[port]
 	if h == nil {
 		return
@@ -145,7 +142,9 @@ func (f *PortFilter) route(p *Packet, hold bool) {
 		f.current = p
 		return
 	}
-	f.ports[port].leftOut++
+	if f.ports[port].leftOut++; f.ports[port].leftOut == 1 {
+		f.others = append(f.others, port)
+	}
 	if !hold {
 		return
 	}

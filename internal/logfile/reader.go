@@ -193,7 +193,7 @@ func (r *Reader) scanPorts() error {
 	for ended := false; !ended; {
 		rec, _, err := again.next()
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			decoder.Flush()
 			ended = true
 		case err != nil:
@@ -223,7 +223,7 @@ func (r *Reader) emit(d *archive.Datagram) *archive.Datagram {
 }
 
 func (r *Reader) finish() error {
-	if r.ended == io.EOF && r.count == 0 {
+	if errors.Is(r.ended, io.EOF) && r.count == 0 {
 		return r.noDIS()
 	}
 	return r.ended

@@ -57,7 +57,7 @@ func newTextLog(r io.Reader, opts Options, n *notes) (format, error) {
 	}
 	for range maxPreamble {
 		line, err := t.readLine()
-		if err == io.EOF || errors.Is(err, errLongLine) {
+		if errors.Is(err, io.EOF) || errors.Is(err, errLongLine) {
 			break
 		} else if err != nil {
 			return nil, unreadable(err)
@@ -116,7 +116,7 @@ func (t *textLog) next(rec *record) (err error) {
 func (t *textLog) readRecord() (logged, error) {
 	for {
 		line, err := t.readLine()
-		if kdis, ok := t.dialect.(*kdisLog); ok && err == io.EOF && kdis.timed {
+		if kdis, ok := t.dialect.(*kdisLog); ok && errors.Is(err, io.EOF) && kdis.timed {
 			err = io.ErrUnexpectedEOF
 		}
 		if err != nil {
@@ -143,14 +143,14 @@ func (t *textLog) readLine() ([]byte, error) {
 	for t.err == nil {
 		t.line = t.line[:0]
 		t.number++
-		for t.err = bufio.ErrBufferFull; t.err == bufio.ErrBufferFull; {
+		for t.err = bufio.ErrBufferFull; errors.Is(t.err, bufio.ErrBufferFull); {
 			var part []byte
 			part, t.err = t.lines.ReadSlice('\n')
 			if t.line = append(t.line, part...); len(t.line) > maxLine {
 				t.err = refusef("line %d: %w", t.number, errLongLine)
 			}
 		}
-		if t.err != nil && t.err != io.EOF {
+		if t.err != nil && !errors.Is(t.err, io.EOF) {
 			break
 		}
 		line, _, _ := bytes.Cut(t.line, []byte("#"))

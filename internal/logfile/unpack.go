@@ -32,7 +32,7 @@ func (in *input) unpack(raw *meter) (*bufio.Reader, error) {
 	r := bufio.NewReaderSize(raw, bufferSize)
 	for {
 		head, err := r.Peek(4)
-		if err != nil && err != io.EOF {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, unreadable(err)
 		}
 		var name string
