@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/console"
+	"hotwash/internal/drstudy"
+	"hotwash/internal/position"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+	"hotwash/internal/usage"
+)
+
+func init() { register(newDRStudyCommand) }
+
+func newDRStudyCommand() *cobra.Command {
+	var request selection.Request
+	var asJSON bool
+	options := drstudy.DefaultOptions()
+	cmd := &cobra.Command{
+		Use:   "dr-study FILE",
+		Short: "Compare the dead-reckoning algorithms and thresholds on the recorded tracks",
+		Long: `dr-study reruns the recorded tracks under each dead-reckoning algorithm and a range of thresholds,
+and gives updates a second against error, by kind of vehicle. It cannot see finer than the recording.`,
+		Example: `  aar dr-study trial.db
+  aar dr-study flight.pcap --thresholds 1,3,10 --angle 0 --start 1:00 --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := options.Check(); err != nil {
+				return usage.Errorf("%w", err)
+			}
+			return source.With(cmd.Context(), args[0], request, cmd.ErrOrStderr(), func(_ *source.Recording, s *selection.Selection) error {
+				progress := console.NewProgress(cmd.ErrOrStderr(), "Studying")
+				options.Progress = progress.Set
+				result, err := drstudy.Run(cmd.Context(), s, options)
+				progress.Done()
+				switch {
+				case err != nil:
+					return err
+				case asJSON:
+					return console.JSON(cmd.OutOrStdout(), result)
+				}
+				return result.WriteText(cmd.OutOrStdout())
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.Float64SliceVar(&options.Thresholds, "thresholds", options.Thresholds, "the errors to try, in `metres`")
+	flags.Lookup("thresholds").DefValue = fmt.Sprint(options.Thresholds)
+	flags.Float64Var(&options.Angle, "angle", options.Angle, "also update when off by so many `degrees`; 0 ignores orientation")
+	flags.Func("heartbeat", fmt.Sprintf("the longest `time` between updates (default %v)", options.Heartbeat), func(text string) (err error) {
+		options.Heartbeat, err = position.ParseOffset(text)
+		return err
+	})
+	flags.Float64Var(&options.FrameRate, "frame-rate", options.FrameRate, "how many `times` a second a sender checks its error")
+	flags.IntVar(&options.Tracks, "tracks", options.Tracks, "follow at most this many entities of each kind at once")
+	cli.RangeFlags(cmd, &request)
+	cli.ExerciseFlag(cmd, &request.Exercises)
+	cli.EntityFlag(cmd, &request.Entities)
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}
