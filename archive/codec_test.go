@@ -2,6 +2,7 @@ package archive
 
 import (
 	"errors"
+	"math/rand/v2"
 	"net/netip"
 	"slices"
 	"testing"
@@ -67,8 +68,9 @@ func TestCodec_ShrinksEntityStates(t *testing.T) {
 // The layout is the one that docs/archive-format.md promises to other readers.
 func TestMatrix_IsColumnsOfDifferences(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		width, height := rapid.IntRange(1, 30).Draw(t, "width"), rapid.IntRange(1, 30).Draw(t, "height")
-		rows := rapid.SliceOfN(rapid.Byte(), width*height, width*height).Draw(t, "rows")
+		width, height := rapid.IntRange(1, 30).Draw(t, "width"), rapid.IntRange(1, 3*bandRows).Draw(t, "height")
+		rows := make([]byte, width*height)
+		_, _ = rand.NewChaCha8([32]byte{rapid.Byte().Draw(t, "seed")}).Read(rows)
 		m := matrix{track: track{width: width}}
 		want := make([]byte, len(rows))
 		for r := range height {

@@ -62,6 +62,18 @@ func (m *matrix) size() int { return m.width * len(m.rows) }
 
 func (m *matrix) row(bytes []byte, r int) []byte { return bytes[m.rows[r]:][:m.width] }
 
+// bandRows is how many rows are worked on at a time. They are gathered in a
+// buffer that stays in the processor's cache, so that each column of the stored
+// form is read or written in long runs.
+const bandRows = 512
+
+// band returns that buffer, with one row before the others for the row above.
+// Its rows are stride long and its height a multiple of 8, so all tiles are whole.
+func (m *matrix) band() (rows []byte, stride int) {
+	stride = (m.width + 7) &^ 7
+	return make([]byte, stride*(1+(min(bandRows, len(m.rows))+7)&^7)), stride
+}
+
 // pack writes the matrix's stored form to out, from the rows in bytes.
 func (m *matrix) pack(out, bytes []byte) {
 	if m.plain {
@@ -71,31 +83,37 @@ func (m *matrix) pack(out, bytes []byte) {
 		return
 	}
 	le, height := binary.LittleEndian, len(m.rows)
-	above := make([]byte, m.width)
-	for r := 0; r < height; {
-		done, n := 0, min(8, height-r)
-		if n == 8 {
-			r0, r1, r2, r3 := m.row(bytes, r), m.row(bytes, r+1), m.row(bytes, r+2), m.row(bytes, r+3)
-			r4, r5, r6, r7 := m.row(bytes, r+4), m.row(bytes, r+5), m.row(bytes, r+6), m.row(bytes, r+7)
-			for ; done+8 <= m.width; done += 8 {
-				c := done
-				a, b, d, e := le.Uint64(r0[c:c+8]), le.Uint64(r1[c:c+8]), le.Uint64(r2[c:c+8]), le.Uint64(r3[c:c+8])
-				f, g, h, i := le.Uint64(r4[c:c+8]), le.Uint64(r5[c:c+8]), le.Uint64(r6[c:c+8]), le.Uint64(r7[c:c+8])
-				a, b, d, e, f, g, h, i = transpose(le.Uint64(above[c:c+8])^a, a^b, b^d, d^e, e^f, f^g, g^h, h^i)
-				at := c*height + r
-				for _, column := range [8]uint64{a, b, d, e, f, g, h, i} {
-					le.PutUint64(out[at:at+8], column)
-					at += height
-				}
+	band, stride := m.band()
+	var columns [8][bandRows]byte
+	for top := 0; top < height; top += bandRows {
+		n := min(bandRows, height-top)
+		for r := range n {
+			copy(band[(r+1)*stride:], m.row(bytes, top+r))
+		}
+		for left := 0; left < m.width; left += 8 {
+			at, word := left, le.Uint64(band[left:])
+			next := func() uint64 {
+				at += stride
+				above := word
+				word = le.Uint64(band[at : at+8])
+				return word ^ above
+			}
+			for r := 0; r < n && r <= bandRows-8; r += 8 {
+				a, b, c, d, e, f, g, h := transpose(next(), next(), next(), next(), next(), next(), next(), next())
+				le.PutUint64(columns[0][r:], a)
+				le.PutUint64(columns[1][r:], b)
+				le.PutUint64(columns[2][r:], c)
+				le.PutUint64(columns[3][r:], d)
+				le.PutUint64(columns[4][r:], e)
+				le.PutUint64(columns[5][r:], f)
+				le.PutUint64(columns[6][r:], g)
+				le.PutUint64(columns[7][r:], h)
+			}
+			for c := range min(8, m.width-left) {
+				copy(out[(left+c)*height+top:], columns[c][:n])
 			}
 		}
-		for ; n > 0; n, r = n-1, r+1 {
-			row := m.row(bytes, r)
-			for c := done; c < m.width; c++ {
-				out[c*height+r] = row[c] ^ above[c]
-			}
-			above = row
-		}
+		copy(band[:stride], band[n*stride:])
 	}
 }
 
@@ -108,31 +126,38 @@ func (m *matrix) unpack(bytes, in []byte) {
 		return
 	}
 	le, height := binary.LittleEndian, len(m.rows)
-	above := make([]byte, m.width)
-	for r := 0; r < height; {
-		done, n := 0, min(8, height-r)
-		if n == 8 {
-			rows := (*[8]uint32)(m.rows[r:])
-			for ; done+8 <= m.width; done += 8 {
-				column := func(c int) uint64 { at := (done+c)*height + r; return le.Uint64(in[at : at+8]) }
-				var t [8]uint64
-				t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7] = transpose(
-					column(0), column(1), column(2), column(3), column(4), column(5), column(6), column(7))
-				word := le.Uint64(above[done : done+8])
-				for i := range t {
-					word ^= t[i]
-					at := int(rows[i]) + done
-					le.PutUint64(bytes[at:at+8], word)
-				}
+	band, stride := m.band()
+	var columns [8][bandRows]byte
+	for top := 0; top < height; top += bandRows {
+		n := min(bandRows, height-top)
+		for left := 0; left < m.width; left += 8 {
+			for c := range min(8, m.width-left) {
+				copy(columns[c][:n], in[(left+c)*height+top:])
+			}
+			at, word := left, le.Uint64(band[left:])
+			put := func(difference uint64) {
+				at += stride
+				word ^= difference
+				le.PutUint64(band[at:at+8], word)
+			}
+			for r := 0; r < n && r <= bandRows-8; r += 8 {
+				a, b, c, d, e, f, g, h := transpose(
+					le.Uint64(columns[0][r:]), le.Uint64(columns[1][r:]), le.Uint64(columns[2][r:]), le.Uint64(columns[3][r:]),
+					le.Uint64(columns[4][r:]), le.Uint64(columns[5][r:]), le.Uint64(columns[6][r:]), le.Uint64(columns[7][r:]))
+				put(a)
+				put(b)
+				put(c)
+				put(d)
+				put(e)
+				put(f)
+				put(g)
+				put(h)
 			}
 		}
-		for ; n > 0; n, r = n-1, r+1 {
-			row := m.row(bytes, r)
-			for c := done; c < m.width; c++ {
-				row[c] = in[c*height+r] ^ above[c]
-			}
-			above = row
+		for r := range n {
+			copy(m.row(bytes, top+r), band[(r+1)*stride:])
 		}
+		copy(band[:stride], band[n*stride:])
 	}
 }
 

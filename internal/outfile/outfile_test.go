@@ -1,0 +1,42 @@
+package outfile
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestWrite_ReplacesOnlyWhenForcedAndFinished(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "out")
+	broken := errors.New("broken")
+	for _, step := range []struct {
+		text       string
+		force      bool
+		fail, want error
+		holds      string
+	}{
+		{"one", false, nil, nil, "one"},
+		{"two", false, nil, fs.ErrExist, "one"},
+		{"three", true, broken, broken, "one"},
+		{"four", true, nil, nil, "four"},
+	} {
+		err := Write(path, step.force, func(w io.Writer) error {
+			_, err := io.WriteString(w, step.text)
+			return errors.Join(err, step.fail)
+		})
+		got, _ := os.ReadFile(path)
+		if files, _ := os.ReadDir(dir); !errors.Is(err, step.want) || string(got) != step.holds || len(files) != 1 {
+			t.Errorf("writing %q: error %v, the file holds %q, the folder %v", step.text, err, got, files)
+		}
+	}
+	if NotAnInput(path, "other", filepath.Join(dir, ".", "out")) == nil {
+		t.Error("an input was allowed as the output")
+	}
+	if err := Folder(dir, false); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("a folder in use: %v", err)
+	}
+}
