@@ -1,0 +1,69 @@
+import { batch, effect, signal } from "@preact/signals";
+import { ApiError, getJson, messageOf } from "./http";
+
+export interface FeedOptions {
+  /** Reads the signals whose change makes the same URL worth fetching again. */
+  revision?: () => unknown;
+  /** The least rest between one answer and the next request. */
+  restMs?: number;
+}
+
+/**
+ * Keeps the answer to a URL that depends on signals. One request is under way
+ * at a time and only the newest URL waits behind it, so scrubbing or playing
+ * at any speed cannot pile requests up. No URL means no data.
+ */
+export class Feed<T> {
+  readonly data = signal<T | undefined>(undefined);
+  readonly error = signal<ApiError | undefined>(undefined);
+  private wanted: string | undefined;
+  private stale = false;
+  private busy = false;
+  private readonly abort = new AbortController();
+  private readonly stopWatching: () => void;
+
+  constructor(
+    url: () => string | undefined,
+    private readonly options: FeedOptions = {},
+  ) {
+    let revision: unknown;
+    this.stopWatching = effect(() => {
+      const [nextUrl, nextRevision] = [url(), options.revision?.()];
+      if (nextUrl === this.wanted && nextRevision === revision) return;
+      [this.wanted, revision] = [nextUrl, nextRevision];
+      this.stale = true;
+      if (nextUrl === undefined) this.data.value = undefined;
+      else if (!this.busy) void this.catchUp();
+    });
+  }
+
+  dispose(): void {
+    this.stopWatching();
+    this.wanted = undefined;
+    this.abort.abort();
+  }
+
+  private async catchUp(): Promise<void> {
+    this.busy = true;
+    while (this.stale && this.wanted !== undefined) {
+      this.stale = false;
+      await this.load(this.wanted);
+      await new Promise((resolve) => setTimeout(resolve, this.options.restMs ?? 100));
+    }
+    this.busy = false;
+  }
+
+  private async load(url: string): Promise<void> {
+    try {
+      const data = await getJson<T>(url, this.abort.signal);
+      if (this.wanted === undefined) return;
+      batch(() => {
+        this.data.value = data;
+        this.error.value = undefined;
+      });
+    } catch (error) {
+      if (this.wanted === undefined) return;
+      this.error.value = error instanceof ApiError ? error : new ApiError(messageOf(error), 0);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import { signal } from "@preact/signals";
+import { useEffect, useErrorBoundary } from "preact/hooks";
+import { apiUrl, messageOf } from "./api/http";
+import type { Server } from "./api/types";
+import { LibraryPage } from "./library/library";
+import { Opening, Trouble, useOpening } from "./parts/trouble";
+import { ReviewPage } from "./review/review";
+import { DEFAULT_ROOM, parseRoute, reviewLink } from "./route";
+
+/** Each visit starts a page afresh. A review rewrites the address as it goes, and that is not a visit. */
+const visit = signal({ hash: location.hash, number: 0 });
+addEventListener("hashchange", () => {
+  visit.value = { hash: location.hash, number: visit.value.number + 1 };
+});
+
+export function App() {
+  const [crash] = useErrorBoundary();
+  const { data: server, error } = useOpening<Server>(apiUrl("/server"));
+  const { hash, number } = visit.value;
+  const opensAtOnce = hash === "" ? server?.open : undefined;
+  useEffect(() => {
+    if (opensAtOnce) location.replace(reviewLink({ id: opensAtOnce, room: DEFAULT_ROOM }));
+  }, [opensAtOnce]);
+
+  if (crash)
+    return <Trouble title="This page has failed" detail={`${messageOf(crash)}. Reload it to go on.`} />;
+  if (error?.status === 401) {
+    return (
+      <Trouble title="This review needs its link" detail="Open the whole link that the instructor shared." />
+    );
+  }
+  if (error) return <Trouble title="Waiting for the server" detail={error.message} />;
+  if (!server || opensAtOnce) return <Opening />;
+  const route = parseRoute(hash);
+  return route ? <ReviewPage key={number} server={server} route={route} /> : <LibraryPage server={server} />;
+}

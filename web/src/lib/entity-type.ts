@@ -1,0 +1,30 @@
+import type { Description } from "../api/types";
+
+export const Kind = { platform: 1, munition: 2, lifeForm: 3 } as const;
+export const Domain = { land: 1, air: 2, surface: 3, subsurface: 4, space: 5 } as const;
+
+export function classOf({ type }: Pick<Description, "type">) {
+  const [kind = 0, domain = 0, , category = 0] = type;
+  return { kind, domain, category };
+}
+
+/** The entry whose pattern ("1.1.*.1") fits the type in the most fields. */
+export function bestMatch<T extends { type?: string }>(
+  entries: readonly T[],
+  type: readonly number[],
+): T | undefined {
+  let best: T | undefined;
+  let mostFields = -1;
+  for (const entry of entries) {
+    const fields = entry.type?.split(/[.:]/);
+    if (!fields?.every((field, i) => field === "*" || Number(field) === type[i])) continue;
+    const exact = fields.filter((field) => field !== "*").length;
+    if (exact > mostFields) [best, mostFields] = [entry, exact];
+  }
+  return best;
+}
+
+/** An entity's ID as DIS writes it, without the exercise. */
+export function idOf(key: string): string {
+  return key.slice(key.indexOf("/") + 1);
+}

@@ -1,0 +1,31 @@
+import { expect, it } from "vitest";
+import { formatBearing, formatDistance, formatPosition, parsePosition, utcAt } from "./format";
+
+it.each([
+  [0, 0, "0:00"],
+  [59.999, 2, "0:59.99"],
+  [8.2, 2, "0:08.20"],
+  [3723.4, 1, "1:02:03.4"],
+])("formats the position %d", (seconds, decimals, text) => {
+  expect(formatPosition(seconds, decimals)).toBe(text);
+});
+
+it.each([
+  ["90.5", 90.5],
+  [" 1:30 ", 90],
+  ["1:02:03.5", 3723.5],
+  ["1:75", undefined],
+  ["-3", undefined],
+  ["", undefined],
+])("parses the position %j", (text, seconds) => {
+  expect(parsePosition(text)).toBe(seconds);
+});
+
+it("rounds across units and across north", () => {
+  expect([0.5, 12.34, 999.7, 1_234_567].map(formatDistance)).toEqual(["0.5 m", "12.3 m", "1 km", "1,235 km"]);
+  expect([359.7, -90].map(formatBearing)).toEqual(["000°", "270°"]);
+});
+
+it("tells the time of day past midnight", () => {
+  expect(utcAt("2026-03-01T23:59:30.123456789Z", 45)).toEqual({ date: "2026-03-02", time: "00:00:15" });
+});

@@ -1,0 +1,75 @@
+import { compass } from "./math";
+
+const two = (n: number) => String(n).padStart(2, "0");
+
+/** A position as 1:02 or 1:02:03, cut (not rounded) to the given decimals. */
+export function formatPosition(seconds: number, decimals = 0): string {
+  const scale = 10 ** decimals;
+  const ticks = Math.floor(Math.max(0, seconds) * scale + 1e-6);
+  const whole = Math.floor(ticks / scale);
+  const [h, m, s] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60, whole % 60];
+  const fraction = decimals > 0 ? `.${String(ticks % scale).padStart(decimals, "0")}` : "";
+  return `${h > 0 ? `${h}:${two(m)}` : m}:${two(s)}${fraction}`;
+}
+
+/** Reads 90, 90.5, 1:30 or 1:02:03. */
+export function parsePosition(text: string): number | undefined {
+  if (!/^\d+(:[0-5]?\d){0,2}(\.\d*)?$/.test(text.trim())) return undefined;
+  return text.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+}
+
+/** The UTC date and time of day at a position. */
+export function utcAt(start: string, seconds = 0): { date: string; time: string } {
+  const when = new Date(Date.parse(start) + seconds * 1000);
+  if (Number.isNaN(when.getTime())) return { date: "", time: "" };
+  const text = when.toISOString();
+  return { date: text.slice(0, 10), time: text.slice(11, 19) };
+}
+
+const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+export function formatCount(n: number): string {
+  return grouped.format(n);
+}
+
+export function plural(n: number, one: string, many = `${one}s`): string {
+  return `${formatCount(n)} ${n === 1 ? one : many}`;
+}
+
+export function formatDistance(metres: number): string {
+  const [value, unit] = Math.abs(metres) >= 999.5 ? [metres / 1000, "km"] : [metres, "m"];
+  return `${Math.abs(value) >= 100 ? formatCount(value) : Number(value.toPrecision(3))} ${unit}`;
+}
+
+export function formatBearing(degrees: number): string {
+  return `${String(compass(Math.round(degrees))).padStart(3, "0")}°`;
+}
+
+export function formatLatLon(lat: number, lon: number): string {
+  const part = (degrees: number, signs: string) =>
+    `${Math.abs(degrees).toFixed(5)}° ${signs[degrees < 0 ? 1 : 0]}`;
+  return `${part(lat, "NS")}, ${part(lon, "EW")}`;
+}
+
+export function formatEastNorth(x: number, y: number): string {
+  return `${x.toFixed(1)} m E, ${y.toFixed(1)} m N`;
+}
+
+export function formatSpeed(speed: number): string {
+  return `${speed < 0 ? "−" : ""}${Number(Math.abs(speed).toPrecision(3))}×`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const step = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
+  return `${Number((bytes / 1000 ** step).toPrecision(3))} ${units[step]}`;
+}
+
+/** Whether every word of the query is somewhere in the text, in any case. */
+export function matches(query: string, text: string): boolean {
+  const haystack = text.toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => haystack.includes(word));
+}

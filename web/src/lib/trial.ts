@@ -1,0 +1,9 @@
+import type { Trial } from "../api/types";
+
+export function trialName(trial: Trial): string {
+  return trial.name || `Trial ${trial.number}`;
+}
+
+export function trialTags(trial: Trial): string[] {
+  return Object.entries(trial.tags).map(([key, value]) => `${key}=${value}`);
+}

@@ -1,0 +1,171 @@
+import { type Signal, useSignal } from "@preact/signals";
+import { FileWarning, Play, Users } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import { apiUrl } from "../api/http";
+import type { Library, Listing, Server } from "../api/types";
+import logo from "../icon.svg";
+import { formatBytes, formatPosition, matches, plural, utcAt } from "../lib/format";
+import { useFeed } from "../lib/hooks";
+import { trialName, trialTags } from "../lib/trial";
+import { SearchBox } from "../parts/controls";
+import { DEFAULT_ROOM, reviewLink } from "../route";
+
+/** New and growing recordings show up without a reload. */
+const REFRESH_MS = 4000;
+const TRIALS_SHOWN = 24;
+
+export function LibraryPage({ server }: { server: Server }) {
+  const [query, from, to, tick] = [useSignal(""), useSignal(""), useSignal(""), useSignal(0)];
+  const feed = useFeed<Library>(
+    () => apiUrl("/recordings", { q: query.value.trim(), from: from.value, to: to.value }),
+    {
+      revision: () => tick.value,
+    },
+  );
+  useEffect(() => {
+    document.title = `${server.title} · Hotwash`;
+    const timer = setInterval(() => tick.value++, REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [server, tick]);
+
+  const library = feed.data.value;
+  const filtered = Boolean(query.value || from.value || to.value);
+  return (
+    <div class="library">
+      <header class="top-bar">
+        <img class="logo" src={logo} alt="" />
+        <span class="brand">Hotwash</span>
+        <span class="muted">After-action review</span>
+        <span class="spacer" />
+        {server.role === "watch" && <span class="badge">Watch only</span>}
+      </header>
+      <main>
+        <div class="library-column">
+          <div class="library-head">
+            <div>
+              <h1>{server.title}</h1>
+              <p class="muted">
+                {library ? plural(library.recordings.length, "recording") : "Reading the folder…"}
+              </p>
+            </div>
+            <search>
+              <SearchBox label="Search by name or tag" value={query} />
+              <DateField label="From" value={from} />
+              <DateField label="To" value={to} />
+            </search>
+          </div>
+          {feed.error.value && (
+            <p class="warning" role="alert">
+              {feed.error.value.message}
+            </p>
+          )}
+          <ul class="listings" aria-label="Recordings">
+            {library?.recordings.map((listing) => (
+              <ListingCard key={listing.id} listing={listing} query={query.value} />
+            ))}
+          </ul>
+          {library?.more && <p class="empty">There are more. Narrow the search to see them.</p>}
+          {library?.recordings.length === 0 && (
+            <p class="empty">
+              {filtered
+                ? "No recording matches."
+                : "No recordings here yet. Make one with capture, or try aar demo."}
+            </p>
+          )}
+        </div>
+      </main>
+    </div>
+  );
+}
+
+function DateField({ label, value }: { label: string; value: Signal<string> }) {
+  return (
+    <label class="field-inline">
+      {label}
+      <input
+        type="date"
+        max="9999-12-31"
+        onInput={(event) => {
+          value.value = event.currentTarget.value;
+        }}
+      />
+    </label>
+  );
+}
+
+function ListingCard({ listing, query }: { listing: Listing; query: string }) {
+  const { id, name, start, error } = listing;
+  if (error) {
+    return (
+      <li class="listing damaged">
+        <FileWarning class="listing-icon" aria-hidden="true" />
+        <div>
+          <h2>{name}</h2>
+          <p>{error}</p>
+        </div>
+      </li>
+    );
+  }
+  const when = start ? utcAt(start) : undefined;
+  const facts = when
+    ? [
+        `${when.date} ${when.time.slice(0, 5)} UTC`,
+        plural(listing.entities, "entity", "entities"),
+        plural(listing.pdus, "PDU"),
+        listing.clips > 0 && plural(listing.clips, "voice clip"),
+      ]
+    : ["Capture file, imported when opened"];
+  return (
+    <li class="listing">
+      <Play class="listing-icon" aria-hidden="true" />
+      <div>
+        <h2>
+          <a class="whole-card" href={reviewLink({ id, room: DEFAULT_ROOM })}>
+            {name}
+          </a>
+          {listing.live && <span class="badge live">Live</span>}
+          {listing.rooms.map((room) => (
+            <a key={room.name} class="badge" href={reviewLink({ id, room: room.name })}>
+              <Users aria-hidden="true" />
+              {room.viewers} in {room.name}
+            </a>
+          ))}
+        </h2>
+        <p class="muted">{[...facts, formatBytes(listing.bytes)].filter(Boolean).join("  ·  ")}</p>
+        <TrialLinks listing={listing} query={query} />
+      </div>
+      {when && <span class="listing-length">{formatPosition(listing.duration_s)}</span>}
+    </li>
+  );
+}
+
+/** The trials that the search picks out; all of them if it was the file's name that matched. */
+function TrialLinks({ listing, query }: { listing: Listing; query: string }) {
+  const found = listing.trials.filter((t) =>
+    matches(query, [listing.name, t.name, ...trialTags(t)].join(" ")),
+  );
+  const trials = found.length > 0 ? found : listing.trials;
+  const [only] = listing.trials;
+  if (listing.trials.length <= 1 && !only?.name && !(only && trialTags(only).length > 0)) return null;
+  return (
+    <ul class="trial-links" aria-label={`Trials of ${listing.name}`}>
+      {trials.slice(0, TRIALS_SHOWN).map((trial) => (
+        <li key={trial.number}>
+          <a href={reviewLink({ id: listing.id, room: DEFAULT_ROOM, at: trial.start_s })}>
+            <b>{trialName(trial)}</b>
+            <span class="muted">
+              {[
+                formatPosition(trial.end_s - trial.start_s),
+                ...trialTags(trial),
+                trial.excluded && "excluded",
+              ]
+                .filter(Boolean)
+                .join(" · ")}
+            </span>
+          </a>
+        </li>
+      ))}
+      {trials.length > TRIALS_SHOWN && <li class="muted">and {trials.length - TRIALS_SHOWN} more</li>}
+    </ul>
+  );
+}

@@ -1,0 +1,103 @@
+import { useComputed } from "@preact/signals";
+import { Crosshair, Eye, Video, X } from "lucide-preact";
+import type { EntityDetail } from "../api/types";
+import { classOf, idOf, Kind } from "../lib/entity-type";
+import { formatBearing, formatDistance, formatEastNorth, formatLatLon, formatPosition } from "../lib/format";
+import { useFeed } from "../lib/hooks";
+import { Button, ForceMark } from "../parts/controls";
+import { chooseCamera, toggleFollow } from "../review/keys";
+import type { Session } from "../session/session";
+
+const DAMAGE = ["No damage", "Slight damage", "Moderate damage", "Destroyed"];
+const INJURY = ["Unhurt", "Slightly hurt", "Badly hurt", "Out of action"];
+
+/** The selected entity's state and last PDU, on a card over the picture. */
+export function Inspector({ session }: { session: Session }) {
+  const { camera } = session;
+  const feed = useFeed<EntityDetail | null>(
+    () =>
+      camera.selectedKey.value &&
+      session.url("/entity", { key: camera.selectedKey.value, at_s: session.slowPosition.value }),
+  );
+  const described = useComputed(() => camera.selected.value?.is).value;
+  const key = camera.selectedKey.value;
+  if (key === undefined) return null;
+
+  const detail = described && feed.data.value?.key === key ? feed.data.value : undefined;
+  const mode = camera.view.value === "3d" ? camera.mode.value : undefined;
+  return (
+    <section class="inspector" aria-label="Selected entity">
+      <div class="inspector-head">
+        <ForceMark force={described?.force} />
+        <div class="item-text">
+          <h2>{described?.name ?? idOf(key)}</h2>
+          <small>{described ? `${described.type_name} · ${idOf(key)}` : "Not present at this instant"}</small>
+        </div>
+        <Button label="Clear the selection" keys="Esc" icon={X} onClick={() => camera.select(undefined)} />
+      </div>
+      <div class="inspector-actions">
+        <Button
+          label="Follow"
+          text="Follow"
+          keys="F"
+          icon={Crosshair}
+          pressed={camera.following.value}
+          onClick={() => toggleFollow(session)}
+        />
+        <Button
+          label="Chase it"
+          text="Chase"
+          keys="4"
+          icon={Video}
+          pressed={mode === "chase"}
+          onClick={() => chooseCamera(session, "chase")}
+        />
+        <Button
+          label="Through its eyes"
+          text="Eyes"
+          keys="5"
+          icon={Eye}
+          pressed={mode === "eyes"}
+          onClick={() => chooseCamera(session, "eyes")}
+        />
+      </div>
+      <div class="scroll" hidden={!detail}>
+        {detail && <Facts rows={stateOf(detail)} />}
+        <details>
+          <summary>
+            Last PDU{detail && `: ${detail.last_pdu.type}, ${formatPosition(detail.last_pdu.at_s, 2)}`}
+          </summary>
+          {detail && <Facts rows={[["From", detail.last_pdu.source], ...detail.last_pdu.fields]} />}
+          <code>{detail?.last_pdu.hex.replace(/\w{8}/g, "$& ")}</code>
+        </details>
+      </div>
+    </section>
+  );
+}
+
+function stateOf(detail: EntityDetail): [string, string][] {
+  const { lat, lon, at } = detail;
+  const conditions = classOf(detail).kind === Kind.lifeForm ? INJURY : DAMAGE;
+  const rows: [string, string][] = [
+    ["Role", [detail.role, detail.team].filter(Boolean).join(", ")],
+    ["Marking", detail.marking === detail.name ? "" : detail.marking],
+    ["Position", lat === null || lon === null ? formatEastNorth(at[0], at[1]) : formatLatLon(lat, lon)],
+    ["Height", formatDistance(Math.round(detail.alt_m * 10) / 10)],
+    ["Moving", `${detail.speed_mps.toFixed(1)} m/s, facing ${formatBearing(detail.heading_deg)}`],
+    ["State", conditions[detail.damage] ?? ""],
+  ];
+  return rows.filter(([, value]) => value !== "");
+}
+
+function Facts({ rows }: { rows: [string, string][] }) {
+  return (
+    <dl class="facts">
+      {rows.map(([name, value], i) => (
+        <div key={`${i} ${name}`}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,110 @@
+import type { Signal } from "@preact/signals";
+import { type LucideIcon, Search, X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { sideOf } from "../lib/palette";
+
+interface ButtonProps {
+  label: string;
+  icon?: LucideIcon;
+  /** What is written on it. With an icon and no text, the label is only a tooltip. */
+  text?: string;
+  /** The key that does the same. */
+  keys?: string;
+  pressed?: boolean;
+  disabled?: boolean;
+  class?: string;
+  onClick: () => void;
+}
+
+export function Button({ label, icon: Icon, text, keys, pressed, disabled, onClick, ...rest }: ButtonProps) {
+  const written = text ?? (Icon ? undefined : label);
+  return (
+    <button
+      type="button"
+      class={`button ${written ? "" : "icon-only"} ${rest.class ?? ""}`}
+      aria-label={label}
+      title={keys ? `${label} (${keys})` : label}
+      aria-pressed={pressed}
+      disabled={disabled}
+      onClick={onClick}
+    >
+      {Icon && <Icon aria-hidden="true" />}
+      {written && <span>{written}</span>}
+    </button>
+  );
+}
+
+export function SearchBox({ label, value }: { label: string; value: Signal<string> }) {
+  return (
+    <label class="search">
+      <Search aria-hidden="true" />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        maxLength={200}
+        value={value.value}
+        onInput={(event) => {
+          value.value = event.currentTarget.value;
+        }}
+      />
+    </label>
+  );
+}
+
+export function Check({ label, value }: { label: string; value: Signal<boolean> }) {
+  return (
+    <label class="check">
+      <input
+        type="checkbox"
+        checked={value.value}
+        onChange={(event) => {
+          value.value = event.currentTarget.checked;
+        }}
+      />
+      {label}
+    </label>
+  );
+}
+
+/** A force by the shape and colour of its symbols' frames. */
+export function ForceMark({ force }: { force: number | undefined }) {
+  return <span class={`force ${sideOf(force)}`} role="img" aria-label={sideOf(force)} />;
+}
+
+export function Dialog(props: {
+  title: string;
+  wide?: boolean;
+  onClose: () => void;
+  children: ComponentChildren;
+}) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const heading = useId();
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog
+      ref={dialog}
+      class={props.wide ? "wide" : ""}
+      aria-labelledby={heading}
+      closedby="any"
+      onClose={props.onClose}
+    >
+      <div class="dialog-head">
+        <h2 id={heading}>{props.title}</h2>
+        <Button label="Close" icon={X} onClick={() => dialog.current?.close()} />
+      </div>
+      {props.children}
+    </dialog>
+  );
+}
+
+/** A submit handler that is given the form's text fields by name, trimmed. */
+export function onFields(handle: (field: (name: string) => string, form: HTMLFormElement) => unknown) {
+  return (event: SubmitEvent) => {
+    event.preventDefault();
+    const form = event.currentTarget as HTMLFormElement;
+    const data = new FormData(form);
+    void handle((name) => String(data.get(name) ?? "").trim(), form);
+  };
+}

@@ -1,0 +1,143 @@
+import { DESTROYED, type Entity } from "../api/frame";
+import type { Description, EntityKey } from "../api/types";
+import { type Pen, uiScale } from "../lib/canvas";
+import { classOf, Kind } from "../lib/entity-type";
+import { TURN } from "../lib/math";
+import { forceColor, Ink } from "../lib/palette";
+import { Declutter } from "./declutter";
+import { Sprites, stamp } from "./sprites";
+
+/** An entity's place on the screen. */
+export interface Marker {
+  entity: Entity;
+  x: number;
+  y: number;
+}
+
+export interface MarkerOptions {
+  width: number;
+  height: number;
+  selected: EntityKey | undefined;
+  talking: ReadonlySet<EntityKey | undefined>;
+  labels: boolean;
+  /** Draw a line from each symbol in the direction that the entity faces, north being up. */
+  headings: boolean;
+  /** The height of a symbol's frame when there are few of them. */
+  size: number;
+}
+
+const MOST_LABELS = 150;
+const MOST_HEADINGS = 400;
+
+/** Draws entities as symbols with their labels, for both views, and finds them again under the pointer. */
+export class Markers {
+  /** What the last picture left free, for other writing on it. */
+  readonly space = new Declutter();
+  private readonly sprites = new Sprites();
+  private readonly lastSlot = new WeakMap<Description, number>();
+  private shown: readonly Marker[] = [];
+  private radius = 0;
+  private scale = 1;
+
+  /** Reads the style sheet's scale again; call it when the view's size changes. */
+  rescale(): void {
+    this.scale = uiScale();
+  }
+
+  draw(pen: Pen, markers: readonly Marker[], options: MarkerOptions): void {
+    const crowding = markers.length > 1200 ? 0.5 : markers.length > 200 ? 0.7 : 1;
+    const size = Math.round(options.size * crowding * this.scale);
+    this.sprites.resize(size);
+    this.space.reset(options.width, options.height);
+    this.shown = markers;
+    this.radius = size * 0.75;
+
+    const noted = markers.filter(
+      ({ entity }) => entity.is.key === options.selected || options.talking.has(entity.is.key),
+    );
+    for (const marker of noted) this.drawRings(pen, marker, options);
+    if (options.headings && markers.length <= MOST_HEADINGS) this.drawHeadings(pen, markers);
+    // Wrecks lie under the living, and those of note above all.
+    for (const marker of markers) if (marker.entity.damage === DESTROYED) this.drawSymbol(pen, marker);
+    for (const marker of markers) if (marker.entity.damage !== DESTROYED) this.drawSymbol(pen, marker);
+    for (const marker of noted) this.drawSymbol(pen, marker);
+
+    for (const marker of noted) this.drawLabel(pen, marker, options, true);
+    if (!options.labels || markers.length > 8 * MOST_LABELS) return;
+    let tried = 0;
+    for (const marker of markers) {
+      if (noted.includes(marker) || classOf(marker.entity.is).kind === Kind.munition) continue;
+      if (++tried > MOST_LABELS) break;
+      this.drawLabel(pen, marker, options, false);
+    }
+  }
+
+  /** The entity whose symbol is nearest a point of the last picture, if the point is on it. */
+  at(x: number, y: number): Entity | undefined {
+    let nearest: Entity | undefined;
+    let least = this.radius + 4;
+    for (const marker of this.shown) {
+      const distance = Math.hypot(marker.x - x, marker.y - y);
+      if (distance < least) [nearest, least] = [marker.entity, distance];
+    }
+    return nearest;
+  }
+
+  private drawSymbol(pen: Pen, { entity, x, y }: Marker): void {
+    stamp(pen, this.sprites.symbol(entity.is, entity.damage), x, y, this.sprites.density);
+    this.space.take(x - this.radius, y - this.radius, 2 * this.radius, 2 * this.radius);
+  }
+
+  private drawHeadings(pen: Pen, markers: readonly Marker[]): void {
+    const length = this.radius * 1.7;
+    pen.lineWidth = 2;
+    for (const { entity, x, y } of markers) {
+      if (entity.damage === DESTROYED || classOf(entity.is).kind === Kind.munition) continue;
+      pen.strokeStyle = forceColor(entity.is.force);
+      pen.beginPath();
+      pen.moveTo(x, y);
+      pen.lineTo(x + Math.sin(entity.heading) * length, y - Math.cos(entity.heading) * length);
+      pen.stroke();
+    }
+  }
+
+  private drawRings(pen: Pen, { entity, x, y }: Marker, options: MarkerOptions): void {
+    const radius = this.radius * 1.35 + 2;
+    pen.lineWidth = 2.5;
+    if (options.talking.has(entity.is.key)) {
+      pen.strokeStyle = Ink.voice;
+      for (const wave of [1, 2, 3]) {
+        pen.globalAlpha = 1.2 - wave * 0.25;
+        pen.beginPath();
+        pen.arc(x, y, radius + wave * 5 - 2, -TURN * 0.35, -TURN * 0.15);
+        pen.stroke();
+      }
+      pen.globalAlpha = 1;
+    }
+    if (entity.is.key === options.selected) {
+      pen.strokeStyle = Ink.accent;
+      pen.fillStyle = `${Ink.accent}30`;
+      pen.beginPath();
+      pen.arc(x, y, radius, 0, TURN);
+      pen.fill();
+      pen.stroke();
+    }
+  }
+
+  private drawLabel(pen: Pen, { entity, x, y }: Marker, options: MarkerOptions, always: boolean): void {
+    const { is } = entity;
+    let color: string = entity.damage === DESTROYED ? Ink.muted : Ink.text;
+    if (is.key === options.selected) color = Ink.accent;
+    if (options.talking.has(is.key)) color = Ink.voice;
+    const label = this.sprites.label(is.name, color, Math.round(12.5 * this.scale));
+    const radius = is.key === options.selected ? this.radius * 1.35 + 2 : this.radius;
+    const place = this.space.place(x, y, radius, label.width, label.height, this.lastSlot.get(is));
+    if (place) {
+      this.lastSlot.set(is, place.slot);
+      stamp(pen, label, place.left, place.top, this.sprites.density);
+    } else if (always) {
+      this.space.take(x + radius + 4, y - label.height / 2, label.width, label.height);
+      stamp(pen, label, x + radius + 4, y - label.height / 2, this.sprites.density);
+    }
+  }
+}

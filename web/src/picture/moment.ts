@@ -1,0 +1,141 @@
+// What there is to draw at one instant, for both views. All of it is a function of the
+// position alone, so the picture is the same whether reached forward, in reverse or by a seek.
+
+import type { Entity, Frame } from "../api/frame";
+import type { EntityKey, ExerciseEvent, Point, Recording, SceneObject, Trail } from "../api/types";
+import { clamp, DEGREE } from "../lib/math";
+import { eventColor, forceColor } from "../lib/palette";
+import { trailSeconds } from "../session/preferences";
+import type { Scenery } from "../session/room";
+import type { Session } from "../session/session";
+
+const SHOT_FADE_S = 2;
+const BURST_S = 2;
+const DOOR_SWING_S = 0.6;
+/** At speed, effects last longer in the recording's time so that they can still be seen; this is the most. */
+const MOST_STRETCH = 10;
+
+export interface ShotLine {
+  from: Point;
+  to: Point;
+  color: string;
+  /** 1 when fired and in flight, falling to 0. */
+  strength: number;
+}
+
+export interface Burst {
+  kind: string;
+  at: Point;
+  color: string;
+  /** From 0, when it happens, to 1. */
+  age: number;
+}
+
+/** The recent path of an entity: x, y, z and again, ending where it is now. */
+export interface Path {
+  entity: Entity;
+  points: number[];
+}
+
+export interface Moment {
+  recording: Recording;
+  position: number;
+  entities: readonly Entity[];
+  scenery: Scenery;
+  shots: ShotLine[];
+  bursts: Burst[];
+  paths: Path[];
+  talking: ReadonlySet<EntityKey | undefined>;
+}
+
+/** Gathers the moment. Called within an effect, it reads every signal that the picture depends on. */
+export function momentOf(session: Session): Moment {
+  const frame = session.room.frame.value;
+  const position = frame?.position ?? 0;
+  const entities = frame?.entities ?? [];
+  const events = session.nearby.events.data.value?.events ?? [];
+  const trails = session.nearby.trails.data.value?.trails ?? [];
+  return {
+    recording: session.recording.value,
+    position,
+    entities,
+    scenery: session.room.scenery.value,
+    ...effectsAt(events, position, stretchOf(frame)),
+    paths: pathsAt(trails, entities, position, trailSeconds.value),
+    talking: new Set(session.nearby.calls(position).map((call) => call.entity)),
+  };
+}
+
+function stretchOf(frame: Frame | undefined): number {
+  return frame?.playing ? clamp(Math.abs(frame.speed) / 2, 1, MOST_STRETCH) : 1;
+}
+
+export function effectsAt(events: readonly ExerciseEvent[], position: number, stretch: number) {
+  const shots: ShotLine[] = [];
+  const bursts: Burst[] = [];
+  for (const { kind, at_s, end_s, at, to, force } of events) {
+    if (at_s > position + 1e-6) break;
+    if (!at) continue;
+    if (kind === "shot") {
+      const strength = 1 - Math.max(0, position - (end_s ?? at_s)) / (SHOT_FADE_S * stretch);
+      if (strength > 0) shots.push({ from: at, to: to ?? at, color: forceColor(force), strength });
+    } else {
+      const age = Math.max(0, position - at_s) / (BURST_S * stretch);
+      if (age < 1) bursts.push({ kind, at, color: eventColor(kind), age });
+    }
+  }
+  return { shots, bursts };
+}
+
+export function pathsAt(
+  trails: readonly Trail[],
+  entities: readonly Entity[],
+  position: number,
+  length: number,
+) {
+  const paths: Path[] = [];
+  if (trails.length === 0) return paths;
+  const byKey = new Map(entities.map((entity) => [entity.is.key, entity]));
+  for (const { entity: key, samples } of trails) {
+    const entity = byKey.get(key);
+    if (!entity) continue;
+    const points: number[] = [];
+    let last = -Infinity;
+    for (let i = 0; i + 3 < samples.length; i += 4) {
+      const at = samples[i] ?? 0;
+      if (at > position) break;
+      if (at < position - length) continue;
+      points.push(samples[i + 1] ?? 0, samples[i + 2] ?? 0, samples[i + 3] ?? 0);
+      last = at;
+    }
+    // A run that ended earlier did so in a jump, and must not be joined to the entity.
+    const goesOn =
+      (samples.at(-4) ?? 0) > position || trails.findLast((t) => t.entity === key)?.samples === samples;
+    if (goesOn && position - last < Math.max(length / 10, 3)) points.push(entity.x, entity.y, entity.z);
+    if (points.length >= 6) paths.push({ entity, points });
+  }
+  return paths;
+}
+
+/** The bearing of a door's leaf, in radians. It swings for a moment after the door is switched. */
+export function doorBearing(door: SceneObject, position: number): number {
+  const done = door.since_s === undefined ? 1 : clamp((position - door.since_s) / DOOR_SWING_S, 0, 1);
+  const eased = done * done * (3 - 2 * done);
+  return (door.heading_deg + door.swing_deg * (door.on ? eased : 1 - eased)) * DEGREE;
+}
+
+/** The colour that tells an object's state: a canister is red until it is safe, a light yellow when lit. */
+export function objectColor({ kind, on }: SceneObject): string {
+  if (kind === "door") return "#d9a066";
+  if (kind === "canister") return on ? "#58d68d" : "#ff5c5c";
+  if (kind === "light") return on ? "#ffe9a0" : "#566274";
+  return on ? "#7cc4ff" : "#566274";
+}
+
+let announced = false;
+
+/** Marks the first picture on the browser's performance timeline, where profilers and benchmarks find it. */
+export function announcePicture(): void {
+  if (!announced) performance.mark("first-picture");
+  announced = true;
+}

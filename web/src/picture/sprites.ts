@@ -1,0 +1,118 @@
+import ms from "milsymbol";
+import { DESTROYED } from "../api/frame";
+import type { Description } from "../api/types";
+import { font, freshPen, haloText } from "../lib/canvas";
+import { classOf, Kind } from "../lib/entity-type";
+import { Ink } from "../lib/palette";
+import { symbolCode } from "./sidc";
+
+/** A small picture, drawn once. Its size and anchor are in CSS pixels. */
+export interface Sprite {
+  image: HTMLCanvasElement;
+  width: number;
+  height: number;
+  anchorX: number;
+  anchorY: number;
+}
+
+const LABELS_KEPT = 1500;
+const LONGEST_LABEL = 28;
+const MUNITION_SCALE = 0.55;
+
+/** The symbols and labels of one view. Drawing a symbol is slow; copying it is not. */
+export class Sprites {
+  private size = 0;
+  density = 0;
+  private byCode = new Map<string, Sprite>();
+  private byEntity = new WeakMap<Description, Sprite[]>();
+  private labels = new Map<string, Sprite>();
+
+  /** Sets the height of a symbol's frame. A change forgets what was drawn. */
+  resize(size: number): void {
+    if (size === this.size && devicePixelRatio === this.density) return;
+    [this.size, this.density] = [size, devicePixelRatio];
+    this.byCode = new Map();
+    this.byEntity = new WeakMap();
+    this.labels = new Map();
+  }
+
+  symbol(entity: Description, damage: number): Sprite {
+    let states = this.byEntity.get(entity);
+    if (!states) {
+      states = [];
+      this.byEntity.set(entity, states);
+    }
+    states[damage] ??= this.shared(entity, damage);
+    return states[damage];
+  }
+
+  label(text: string, color: string, size: number): Sprite {
+    const key = `${color}${size} ${text}`;
+    let sprite = this.labels.get(key);
+    if (!sprite) {
+      if (this.labels.size >= LABELS_KEPT) this.labels.clear();
+      sprite = drawLabel(
+        text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1)}…` : text,
+        color,
+        size,
+      );
+      this.labels.set(key, sprite);
+    }
+    return sprite;
+  }
+
+  private shared(entity: Description, damage: number): Sprite {
+    const code = symbolCode(entity);
+    const key = `${code}${damage}`;
+    let sprite = this.byCode.get(key);
+    if (!sprite) {
+      sprite = drawSymbol(
+        code,
+        this.size * (classOf(entity).kind === Kind.munition ? MUNITION_SCALE : 1),
+        damage,
+      );
+      this.byCode.set(key, sprite);
+    }
+    return sprite;
+  }
+}
+
+/** The standard strikes a damaged thing through once and a destroyed one twice. Wrecks also go grey. */
+function drawSymbol(code: string, size: number, damage: number): Sprite {
+  const status = damage === DESTROYED ? "X" : damage > 0 ? "D" : "P";
+  const symbol = new ms.Symbol(`${code.slice(0, 3)}${status}${code.slice(4)}`, {
+    size,
+    simpleStatusModifier: true,
+    strokeWidth: size < 16 ? 7 : 5,
+    ...(damage === DESTROYED && { fillColor: Ink.wreck }),
+  });
+  const image = symbol.asCanvas(devicePixelRatio);
+  const { x, y } = symbol.getAnchor();
+  const [width, height] = [image.width / devicePixelRatio, image.height / devicePixelRatio];
+  return { image, width, height, anchorX: x, anchorY: y };
+}
+
+function drawLabel(text: string, color: string, size: number): Sprite {
+  const image = document.createElement("canvas");
+  const ruler = freshPen(image, 1, 1);
+  ruler.font = font(size, 600);
+  const pen = freshPen(image, Math.ceil(ruler.measureText(text).width) + 6, size + 6);
+  const [width, height] = [image.width / devicePixelRatio, image.height / devicePixelRatio];
+  pen.font = font(size, 600);
+  pen.textBaseline = "middle";
+  haloText(pen, text, 3, height / 2 + 0.5, color);
+  return { image, width, height, anchorX: 0, anchorY: 0 };
+}
+
+/** Copies a sprite onto whole device pixels, which is both sharper and much faster without a GPU. */
+export function stamp(
+  pen: CanvasRenderingContext2D,
+  sprite: Sprite,
+  x: number,
+  y: number,
+  density: number,
+): void {
+  const left = Math.round((x - sprite.anchorX) * density) / density;
+  const top = Math.round((y - sprite.anchorY) * density) / density;
+  pen.drawImage(sprite.image, left, top, sprite.width, sprite.height);
+}

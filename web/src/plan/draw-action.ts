@@ -1,0 +1,124 @@
+// What has just happened: trails, shots and bursts; and the measuring line.
+
+import { DESTROYED, type Entity } from "../api/frame";
+import type { Point2 } from "../api/types";
+import { font, haloText } from "../lib/canvas";
+import { classOf, Kind } from "../lib/entity-type";
+import { formatBearing, formatDistance } from "../lib/format";
+import { DEGREE, TURN } from "../lib/math";
+import { forceColor, Ink } from "../lib/palette";
+import type { Burst, Path, ShotLine } from "../picture/moment";
+import { onSheet, type Sheet, screenX, screenY, trace } from "./sheet";
+
+/** A trail fades toward its tail in this many steps. */
+const SHADES = 4;
+/** Beyond this many trails, each is one hairline, which software draws much faster. */
+const MANY_TRAILS = 60;
+
+export function drawPaths(sheet: Sheet, paths: readonly Path[]): void {
+  const { pen } = sheet;
+  const shades = paths.length > MANY_TRAILS ? 1 : SHADES;
+  pen.lineJoin = "round";
+  for (const { entity, points } of paths) {
+    pen.strokeStyle = entity.damage === DESTROYED ? Ink.wreck : forceColor(entity.is.force);
+    pen.lineWidth = shades === 1 || classOf(entity.is).kind === Kind.munition ? 1 : 2.25;
+    const last = points.length / 3 - 1;
+    for (let shade = 0; shade < shades; shade++) {
+      pen.globalAlpha = shades === 1 ? 0.4 : 0.18 * (shade + 1);
+      pen.beginPath();
+      for (let i = Math.floor((last * shade) / shades); i <= Math.floor((last * (shade + 1)) / shades); i++) {
+        pen.lineTo(screenX(sheet, points[3 * i] ?? 0), screenY(sheet, points[3 * i + 1] ?? 0));
+      }
+      pen.stroke();
+    }
+  }
+  pen.globalAlpha = 1;
+}
+
+export function drawShots(sheet: Sheet, shots: readonly ShotLine[]): void {
+  const { pen } = sheet;
+  pen.lineWidth = 2;
+  for (const { from, to, color, strength } of shots) {
+    const [x0, y0] = [screenX(sheet, from[0]), screenY(sheet, from[1])];
+    const [x1, y1] = [screenX(sheet, to[0]), screenY(sheet, to[1])];
+    const length = Math.hypot(x1 - x0, y1 - y0);
+    pen.globalAlpha = strength;
+    pen.strokeStyle = pen.fillStyle = color;
+    // Dashing a line that runs far off the sheet costs as if all of it were seen.
+    pen.setLineDash(length < 8000 ? [9, 5] : []);
+    pen.beginPath();
+    trace(sheet, [from, to]);
+    pen.stroke();
+    pen.beginPath();
+    pen.arc(x0, y0, 3.5, 0, TURN);
+    if (length > 24) {
+      const angle = Math.atan2(y1 - y0, x1 - x0);
+      pen.moveTo(x1, y1);
+      for (const side of [-0.35, 0.35])
+        pen.lineTo(x1 - Math.cos(angle + side) * 13, y1 - Math.sin(angle + side) * 13);
+    }
+    pen.fill();
+  }
+  pen.setLineDash([]);
+  pen.globalAlpha = 1;
+}
+
+/** A detonation is a star in a spreading ring; a kill or a collision is the ring alone. */
+export function drawBursts(sheet: Sheet, bursts: readonly Burst[]): void {
+  const { pen, scale } = sheet;
+  for (const { kind, at, color, age } of bursts) {
+    const [x, y] = [screenX(sheet, at[0]), screenY(sheet, at[1])];
+    if (!onSheet(sheet, x, y, 60)) continue;
+    pen.globalAlpha = 1 - age;
+    pen.strokeStyle = pen.fillStyle = color;
+    pen.lineWidth = kind === "kill" ? 3.5 : 2;
+    pen.beginPath();
+    pen.arc(x, y, ((kind === "kill" ? 24 : 16) + 22 * Math.sqrt(age)) * scale, 0, TURN);
+    pen.stroke();
+    if (kind !== "detonation") continue;
+    pen.beginPath();
+    for (let point = 0; point < 16; point++) {
+      const reach = (point % 2 ? 5 : 13) * scale;
+      pen.lineTo(x + Math.cos((point * TURN) / 16) * reach, y + Math.sin((point * TURN) / 16) * reach);
+    }
+    pen.fill();
+  }
+  pen.globalAlpha = 1;
+}
+
+/** A glow under whatever smokes or burns. */
+export function drawFires(sheet: Sheet, entities: readonly Entity[]): void {
+  const { pen } = sheet;
+  pen.fillStyle = `${Ink.fire}38`;
+  for (const entity of entities) {
+    if (!entity.burning || classOf(entity.is).kind === Kind.munition) continue;
+    pen.beginPath();
+    pen.arc(screenX(sheet, entity.x), screenY(sheet, entity.y), 19 * sheet.scale, 0, TURN);
+    pen.fill();
+  }
+}
+
+/** The length and bearing of a line, for people. */
+export function describeLine([x0, y0]: Point2, [x1, y1]: Point2): string {
+  const bearing = Math.atan2(x1 - x0, y1 - y0) / DEGREE;
+  return `${formatDistance(Math.hypot(x1 - x0, y1 - y0))} at ${formatBearing(bearing)}`;
+}
+
+export function drawMeasure(sheet: Sheet, from: Point2, to: Point2): void {
+  const { pen } = sheet;
+  pen.strokeStyle = pen.fillStyle = Ink.accent;
+  pen.lineWidth = 2;
+  pen.beginPath();
+  trace(sheet, [from, to]);
+  pen.stroke();
+  for (const [x, y] of [from, to]) {
+    pen.beginPath();
+    pen.arc(screenX(sheet, x), screenY(sheet, y), 4, 0, TURN);
+    pen.fill();
+  }
+  pen.font = font(14 * sheet.scale, 700);
+  pen.textAlign = "center";
+  pen.textBaseline = "bottom";
+  const [x, y] = [screenX(sheet, (from[0] + to[0]) / 2), screenY(sheet, (from[1] + to[1]) / 2)];
+  haloText(pen, describeLine(from, to), x, y - 8, Ink.accent);
+}

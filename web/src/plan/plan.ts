@@ -1,0 +1,227 @@
+import { effect, signal, untracked } from "@preact/signals";
+import DragPan from "ol/interaction/DragPan.js";
+import MouseWheelZoom from "ol/interaction/MouseWheelZoom.js";
+import PinchZoom from "ol/interaction/PinchZoom.js";
+import Layer from "ol/layer/Layer.js";
+import OlMap from "ol/Map.js";
+import View from "ol/View.js";
+import type { Point2 } from "../api/types";
+import { freshPen, uiScale } from "../lib/canvas";
+import { formatEastNorth, formatLatLon } from "../lib/format";
+import { onNextRefresh } from "../lib/pace";
+import { type Marker, Markers } from "../picture/markers";
+import { announcePicture, type Moment, momentOf } from "../picture/moment";
+import { showGrid, showLabels, showMap, showZones } from "../session/preferences";
+import type { Session } from "../session/session";
+import { MAX_SPAN, MIN_SPAN } from "../session/viewpoint";
+import { baseMapLayer, sceneProjection } from "./base-map";
+import { describeLine, drawBursts, drawFires, drawMeasure, drawPaths, drawShots } from "./draw-action";
+import { drawGrid, drawObjects, drawPaint, drawScale, drawWalls, drawZones } from "./draw-ground";
+import { onSheet, type Sheet, screenX, screenY } from "./sheet";
+import { TangentPlane } from "./tangent-plane";
+
+const SYMBOL_SIZE = 20;
+
+/**
+ * The plan view. OpenLayers pans, zooms and draws the map; everything else is drawn on one
+ * canvas above it, which a new frame redraws without troubling the map.
+ */
+export class Plan {
+  /** What is under the pointer, or the line being measured, in words. */
+  readonly readout = signal("");
+
+  private readonly map: OlMap;
+  private readonly view: View;
+  private readonly plane: TangentPlane | undefined;
+  private readonly canvas = document.createElement("canvas");
+  private readonly markers = new Markers();
+  private readonly refresh = onNextRefresh(() => this.update());
+  private readonly effects: (() => void)[];
+  private moment: Moment;
+  private scale = 1;
+  private mapShown = false;
+  /** The view is being moved by the camera, not by the viewer's hand. */
+  private steering = false;
+  private measure: { from: Point2; to: Point2; done: boolean } | undefined;
+
+  constructor(
+    private readonly element: HTMLElement,
+    private readonly session: Session,
+  ) {
+    const { origin } = session.recording.peek();
+    this.plane = origin && new TangentPlane(origin);
+    this.moment = momentOf(session);
+    this.canvas.className = "plan-canvas";
+    this.view = new View({
+      projection: sceneProjection(this.plane),
+      center: [0, 0],
+      resolution: 1,
+      minResolution: MIN_SPAN / 4000,
+      maxResolution: MAX_SPAN / 200,
+      multiWorld: true,
+      enableRotation: false,
+    });
+    const tiles = this.plane && session.server.map && baseMapLayer(session.server.map);
+    this.map = new OlMap({
+      target: element,
+      view: this.view,
+      controls: [],
+      interactions: [new DragPan(), new PinchZoom(), new MouseWheelZoom({ duration: 120 })],
+      layers: [...(tiles ? [tiles] : []), new Layer({ render: () => this.draw() })],
+    });
+    this.listen();
+    this.resized();
+    this.effects = [
+      effect(() => {
+        this.moment = momentOf(session);
+        for (const setting of [session.camera.viewpoint, showGrid, showLabels, showZones]) setting.value;
+        this.mapShown = Boolean(tiles) && showMap.value;
+        tiles?.setVisible(this.mapShown);
+        this.refresh.request();
+      }),
+      effect(() => {
+        element.classList.toggle("measuring", session.measuring.value);
+        this.measure = undefined;
+        this.readout.value = session.measuring.value ? "Click two places to measure between them." : "";
+        this.refresh.request();
+      }),
+    ];
+  }
+
+  dispose(): void {
+    for (const stop of this.effects) stop();
+    this.refresh.cancel();
+    this.map.dispose();
+  }
+
+  private listen(): void {
+    const { camera } = this.session;
+    this.map.on("change:size", () => this.resized());
+    this.view.on(["change:center", "change:resolution"], () => {
+      if (!this.steering) this.publish();
+    });
+    this.map.on("pointerdrag", () => camera.setFollow(false));
+    this.map.on("pointermove", ({ pixel: [x = 0, y = 0], coordinate, dragging }) => {
+      if (!dragging) this.hover(x, y, coordinate as Point2);
+    });
+    this.map.on("click", ({ pixel: [x = 0, y = 0], coordinate }) => {
+      const entity = this.markers.at(x, y);
+      if (this.session.measuring.peek()) this.mark(entity ? [entity.x, entity.y] : (coordinate as Point2));
+      else camera.select(entity?.is.key);
+    });
+    this.map.on("dblclick", () => {
+      if (!this.session.measuring.peek()) camera.setFollow(true);
+    });
+    this.map.getViewport()?.addEventListener("pointerleave", () => {
+      if (!this.session.measuring.peek()) this.readout.value = "";
+    });
+  }
+
+  private size(): Point2 {
+    const [width = 1, height = 1] = this.map.getSize() ?? [];
+    return [Math.max(width, 1), Math.max(height, 1)];
+  }
+
+  private resized(): void {
+    const [width, height] = this.size();
+    this.session.camera.aspect = width / height;
+    this.scale = uiScale();
+    this.markers.rescale();
+    this.canvas.style.width = `${width}px`;
+    this.canvas.style.height = `${height}px`;
+    this.refresh.request();
+  }
+
+  /** Tells the camera where the viewer has moved the view. */
+  private publish(): void {
+    const { camera } = this.session;
+    const [x = 0, y = 0] = this.view.getCenter() ?? [];
+    const span = (this.view.getResolution() ?? 1) * Math.min(...this.size());
+    camera.change({ focus: { x, y, z: camera.focus().z, span } });
+  }
+
+  /** Moves the view to where the camera says, and draws. */
+  private update(): void {
+    const { x, y, span } = this.session.camera.focus();
+    const resolution = span / Math.min(...this.size());
+    const [atX = 0, atY = 0] = this.view.getCenter() ?? [];
+    const moved = Math.hypot(x - atX, y - atY) > resolution / 100;
+    if (!moved && Math.abs(resolution / (this.view.getResolution() ?? 1) - 1) < 1e-6) {
+      // While the viewer moves the view, OpenLayers draws at every refresh already.
+      if (!this.view.getInteracting() && !this.view.getAnimating()) this.draw();
+      else this.map.render();
+      return;
+    }
+    this.steering = true;
+    this.view.setResolution(resolution);
+    this.view.setCenter([x, y]);
+    this.steering = false;
+    this.map.renderSync();
+  }
+
+  private hover(x: number, y: number, place: Point2): void {
+    const entity = this.markers.at(x, y);
+    const at: Point2 = entity ? [entity.x, entity.y] : place;
+    this.element.classList.toggle("over-entity", entity !== undefined);
+    if (!this.session.measuring.peek()) {
+      const [lon, lat] = this.plane?.toLonLat(...at) ?? [Number.NaN, Number.NaN];
+      const where = Number.isNaN(lat) ? formatEastNorth(...at) : formatLatLon(lat, lon);
+      this.readout.value = entity ? `${entity.is.name} · ${where}` : where;
+    } else if (this.measure && !this.measure.done) {
+      this.stretch(this.measure.from, at, false);
+    }
+  }
+
+  private mark(at: Point2): void {
+    if (this.measure && !this.measure.done) this.stretch(this.measure.from, at, true);
+    else this.stretch(at, at, false);
+  }
+
+  private stretch(from: Point2, to: Point2, done: boolean): void {
+    this.measure = { from, to, done };
+    this.readout.value = describeLine(from, to);
+    this.refresh.request();
+  }
+
+  private draw(): HTMLCanvasElement {
+    const [width, height] = this.size();
+    const resolution = this.view.getResolution() ?? 1;
+    const [x = 0, y = 0] = this.view.getCenter() ?? [];
+    const [west, north] = [x - (width / 2) * resolution, y + (height / 2) * resolution];
+    const pen = freshPen(this.canvas, width, height);
+    untracked(() => this.paint({ pen, width, height, resolution, west, north, scale: this.scale }));
+    if (this.session.room.frame.peek()) announcePicture();
+    return this.canvas;
+  }
+
+  private paint(sheet: Sheet): void {
+    const { recording, position, entities, scenery, paths, shots, bursts, talking } = this.moment;
+    if (showGrid.value) drawGrid(sheet, this.mapShown);
+    if (showZones.value) drawZones(sheet, recording.zones);
+    drawWalls(sheet, recording.walls);
+    drawObjects(sheet, scenery.objects, position);
+    drawPaint(sheet, scenery.marks);
+    drawPaths(sheet, paths);
+    drawFires(sheet, entities);
+    drawShots(sheet, shots);
+
+    const markers: Marker[] = [];
+    for (const entity of entities) {
+      const [x, y] = [screenX(sheet, entity.x), screenY(sheet, entity.y)];
+      if (onSheet(sheet, x, y, SYMBOL_SIZE)) markers.push({ entity, x, y });
+    }
+    this.markers.draw(sheet.pen, markers, {
+      width: sheet.width,
+      height: sheet.height,
+      selected: this.session.camera.selectedKey.value,
+      talking,
+      labels: showLabels.value,
+      headings: true,
+      size: SYMBOL_SIZE,
+    });
+
+    drawBursts(sheet, bursts);
+    if (this.measure) drawMeasure(sheet, this.measure.from, this.measure.to);
+    drawScale(sheet);
+  }
+}

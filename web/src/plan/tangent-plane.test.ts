@@ -1,0 +1,18 @@
+import { expect, it } from "vitest";
+import { TangentPlane } from "./tangent-plane";
+
+it("has the textbook lengths of a degree at 45°", () => {
+  const plane = new TangentPlane({ lat: 45, lon: 10, alt_m: 0 });
+  expect(plane.toScene(10.001, 45)[0]).toBeCloseTo(78.847, 2);
+  expect(plane.toScene(10, 45.001)[1]).toBeCloseTo(111.132, 2);
+});
+
+it.each([
+  { lat: 36.6, lon: -121.9, alt_m: 1500 },
+  { lat: -17, lon: 179.9, alt_m: 0 },
+  { lat: 89.99, lon: 0, alt_m: -30 },
+])("returns to within a centimetre, 300 km from $lat, $lon", (origin) => {
+  const plane = new TangentPlane(origin);
+  const [x, y] = plane.toScene(...plane.toLonLat(200_000, -220_000));
+  expect(Math.hypot(x - 200_000, y + 220_000)).toBeLessThan(0.01);
+});

@@ -1,0 +1,50 @@
+// Between the scene frame and latitude and longitude, for laying a map under the plan and
+// for the pointer's read-out. Entities arrive already in the scene frame.
+
+import type { Point2 } from "../api/types";
+import { DEGREE } from "../lib/math";
+
+const SEMI_MAJOR = 6378137;
+const ECCENTRICITY_2 = 6.69437999014e-3;
+
+export class TangentPlane {
+  private readonly sin: number;
+  private readonly cos: number;
+  /** The origin's distance from the polar axis, and from the equator's plane. */
+  private readonly centre: Point2;
+
+  constructor(private readonly origin: { lat: number; lon: number; alt_m: number }) {
+    [this.sin, this.cos] = [Math.sin(origin.lat * DEGREE), Math.cos(origin.lat * DEGREE)];
+    this.centre = this.inMeridian(origin.lat);
+  }
+
+  toScene(lon: number, lat: number): Point2 {
+    const [r, z] = this.inMeridian(lat);
+    const turn = (lon - this.origin.lon) * DEGREE;
+    return [
+      r * Math.sin(turn),
+      this.cos * (z - this.centre[1]) - this.sin * (r * Math.cos(turn) - this.centre[0]),
+    ];
+  }
+
+  /** Longitude and latitude; NaN beyond the Earth's rim. */
+  toLonLat(x: number, y: number): Point2 {
+    // Drop from the plane, along its normal, onto the ellipsoid swollen to the origin's height.
+    const a2 = (SEMI_MAJOR + this.origin.alt_m) ** 2;
+    const b2 = (SEMI_MAJOR * Math.sqrt(1 - ECCENTRICITY_2) + this.origin.alt_m) ** 2;
+    const [px, pz] = [this.centre[0] - this.sin * y, this.centre[1] + this.cos * y];
+    const qa = this.cos ** 2 / a2 + this.sin ** 2 / b2;
+    const qb = (px * this.cos) / a2 + (pz * this.sin) / b2;
+    const qc = (px ** 2 + x ** 2) / a2 + pz ** 2 / b2 - 1;
+    const up = (Math.sqrt(qb ** 2 - qa * qc) - qb) / qa;
+    const [gx, gz] = [px + up * this.cos, pz + up * this.sin];
+    const lon = this.origin.lon + Math.atan2(x, gx) / DEGREE;
+    return [((lon + 540) % 360) - 180, Math.atan2(gz / b2, Math.hypot(gx, x) / a2) / DEGREE];
+  }
+
+  private inMeridian(lat: number): Point2 {
+    const [sin, cos] = [Math.sin(lat * DEGREE), Math.cos(lat * DEGREE)];
+    const normal = SEMI_MAJOR / Math.sqrt(1 - ECCENTRICITY_2 * sin * sin);
+    return [(normal + this.origin.alt_m) * cos, (normal * (1 - ECCENTRICITY_2) + this.origin.alt_m) * sin];
+  }
+}

@@ -1,0 +1,183 @@
+import { showLabels, showPanels } from "../session/preferences";
+import type { Session } from "../session/session";
+import { CAMERA_MODES, type CameraMode } from "../session/viewpoint";
+
+interface Shortcut {
+  /** As KeyboardEvent.key names them, letters in lower case. */
+  keys: string[];
+  /** As the help shows them. */
+  shown: string[];
+  does: string;
+  /** Holding the key down repeats it. */
+  repeats?: boolean;
+  /** Which is the index of the key that was pressed. */
+  run(session: Session, which: number, shift: boolean): void;
+}
+
+const direction = (which: number) => (which === 0 ? -1 : 1);
+
+export function chooseCamera(session: Session, mode: CameraMode): void {
+  if (!session.camera.setMode(mode)) session.notify("Select an entity first.");
+}
+
+export function toggleFollow(session: Session): void {
+  if (session.camera.selectedKey.peek() === undefined) session.notify("Select an entity first.");
+  else session.camera.setFollow(!session.camera.following.peek());
+}
+
+/** Every key of the review, by the headings of the help. */
+export const SHORTCUTS: Record<string, Shortcut[]> = {
+  Transport: [
+    { keys: [" ", "k"], shown: ["Space"], does: "Play or pause", run: (s) => s.transport.toggle() },
+    {
+      keys: ["j", "l"],
+      shown: ["J", "L"],
+      does: "Rewind, fast forward; again for faster",
+      run: (s, which) => s.transport.wind(direction(which)),
+    },
+    {
+      keys: ["ArrowDown", "ArrowUp"],
+      shown: ["↓", "↑"],
+      does: "Shuttle slower, faster",
+      run: (s, which) => s.transport.notch(direction(which)),
+    },
+    {
+      keys: ["r"],
+      shown: ["R"],
+      does: "Reverse the direction",
+      run: (s) => s.transport.do({ do: "play", speed: -s.transport.speed.peek() }),
+    },
+    {
+      keys: ["n"],
+      shown: ["N"],
+      does: "Play at normal speed",
+      run: (s) => s.transport.do({ do: "play", speed: 1 }),
+    },
+    {
+      keys: ["ArrowLeft", "ArrowRight"],
+      shown: ["←", "→"],
+      does: "Step 1 s; with Shift, 10 s",
+      repeats: true,
+      run: (s, which, shift) => s.transport.skip(direction(which) * (shift ? 10 : 1)),
+    },
+    {
+      keys: [",", "."],
+      shown: [",", "."],
+      does: "Step one PDU",
+      repeats: true,
+      run: (s, which) => s.transport.do({ do: "step", pdus: direction(which) }),
+    },
+    {
+      keys: ["[", "]"],
+      shown: ["[", "]"],
+      does: "Previous, next event",
+      repeats: true,
+      run: (s, which) => s.transport.do({ do: "event", direction: direction(which) }),
+    },
+    {
+      keys: ["Home"],
+      shown: ["Home"],
+      does: "Stop, and go to the start",
+      run: (s) => s.transport.do({ do: "stop" }),
+    },
+    {
+      keys: ["End"],
+      shown: ["End"],
+      does: "Go to the end, or catch up with live",
+      run: (s) => s.transport.toEnd(),
+    },
+    {
+      keys: ["a", "b"],
+      shown: ["A", "B"],
+      does: "Set the loop's start, end",
+      run: (s, which) => (which === 0 ? s.transport.markA() : s.transport.markB()),
+    },
+    { keys: ["x"], shown: ["X"], does: "Clear the loop", run: (s) => s.transport.clearLoop() },
+    { keys: ["m"], shown: ["M"], does: "Bookmark this moment", run: (s) => void s.addBookmark() },
+  ],
+  View: [
+    {
+      keys: ["v"],
+      shown: ["V"],
+      does: "Plan view or 3D view",
+      run: (s) => s.camera.setView(s.camera.view.peek() === "plan" ? "3d" : "plan"),
+    },
+    {
+      keys: ["1", "2", "3", "4", "5"],
+      shown: ["1", "…", "5"],
+      does: "Overhead, orbit, free, chase, eyes",
+      run: (s, which) => chooseCamera(s, CAMERA_MODES[which] ?? "orbit"),
+    },
+    {
+      keys: ["-", "+", "="],
+      shown: ["−", "+"],
+      does: "Zoom out, in",
+      repeats: true,
+      run: (s, which) => s.camera.zoom(which === 0 ? 1.5 : 1 / 1.5),
+    },
+    { keys: ["0"], shown: ["0"], does: "Show everything", run: (s) => s.camera.fit() },
+    { keys: ["f"], shown: ["F"], does: "Follow the selected entity", run: toggleFollow },
+    { keys: ["d"], shown: ["D"], does: "Measure a distance", run: (s) => s.toggleMeasuring() },
+    {
+      keys: ["t"],
+      shown: ["T"],
+      does: "Show or hide the labels",
+      run: () => {
+        showLabels.value = !showLabels.value;
+      },
+    },
+    {
+      keys: ["p"],
+      shown: ["P"],
+      does: "Show or hide the panels",
+      run: () => {
+        showPanels.value = !showPanels.value;
+      },
+    },
+    {
+      keys: ["Escape"],
+      shown: ["Esc"],
+      does: "Stop measuring; clear the selection",
+      run: (s) => (s.measuring.peek() ? s.toggleMeasuring() : s.camera.select(undefined)),
+    },
+    {
+      keys: ["?"],
+      shown: ["?"],
+      does: "This help",
+      run: (s) => {
+        s.dialog.value = "help";
+      },
+    },
+  ],
+};
+
+const TYPING = "input:not([type=checkbox], [type=range]), textarea, select, dialog";
+
+/** Obeys the shortcuts until the function that it returns is called. */
+export function listenForKeys(session: Session): () => void {
+  const listeners = new AbortController();
+  const { signal } = listeners;
+  // Space presses a button reached with Tab. After a click it must still be play and pause.
+  let tabbed = false;
+  const untab = () => {
+    tabbed = false;
+  };
+  const onKey = (event: KeyboardEvent) => {
+    if (event.key === "Tab") tabbed = true;
+    const target = event.target instanceof Element ? event.target : document.body;
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || target.closest(TYPING))
+      return;
+    if (tabbed && event.key === " " && target.matches("button, summary, input")) return;
+    if (tabbed && /^(Arrow|Home|End)/.test(event.key) && target.matches("input, .scroll")) return;
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const shortcut = Object.values(SHORTCUTS)
+      .flat()
+      .find((s) => s.keys.includes(key));
+    if (!shortcut || (key === "Escape" && document.querySelector(":popover-open"))) return;
+    event.preventDefault();
+    if (!event.repeat || shortcut.repeats) shortcut.run(session, shortcut.keys.indexOf(key), event.shiftKey);
+  };
+  addEventListener("pointerdown", untab, { signal, capture: true });
+  addEventListener("keydown", onKey, { signal });
+  return () => listeners.abort();
+}

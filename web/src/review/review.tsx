@@ -1,0 +1,70 @@
+import { useSignalEffect } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { recordingUrl } from "../api/http";
+import type { Recording, Server } from "../api/types";
+import { useOwned } from "../lib/hooks";
+import { Panels } from "../panels/panels";
+import { Opening, Trouble, useOpening } from "../parts/trouble";
+import { LIBRARY_LINK, type ReviewRoute, reviewLink } from "../route";
+import { Session } from "../session/session";
+import { Timeline } from "../timeline/timeline";
+import { TransportBar } from "../transport/transport-bar";
+import { Dialogs } from "./dialogs";
+import { Header } from "./header";
+import { listenForKeys } from "./keys";
+import { Stage } from "./stage";
+
+/** Browsers limit how often a page may rewrite its address. */
+const ADDRESS_DELAY_MS = 400;
+
+export function ReviewPage({ server, route }: { server: Server; route: ReviewRoute }) {
+  const { data: recording, error } = useOpening<Recording>(recordingUrl(route.id));
+  if (error) {
+    return (
+      <Trouble title={`${route.id} cannot be opened`} detail={error.message}>
+        <a class="button solid" href={LIBRARY_LINK}>
+          Back to the library
+        </a>
+      </Trouble>
+    );
+  }
+  return recording ? (
+    <Review server={server} recording={recording} route={route} />
+  ) : (
+    <Opening name={route.id} />
+  );
+}
+
+function Review({ server, recording, route }: { server: Server; recording: Recording; route: ReviewRoute }) {
+  const session = useOwned(() => new Session(server, recording, route));
+  useEffect(() => {
+    document.title = `${recording.name} · Hotwash`;
+    return listenForKeys(session);
+  }, [session, recording]);
+
+  // Alone, the address is a link to the moment on show, so that a reload returns to it.
+  // In a room it names only the room, so that a reload does not wind everyone back.
+  useSignalEffect(() => {
+    if (!session.room.joined.value) return;
+    if (route.room === "") for (const part of [session.slowPosition, session.camera.viewpoint]) part.value;
+    const here = location.hash;
+    const timer = setTimeout(() => {
+      const link = route.room === "" ? session.linkHere("") : reviewLink({ id: route.id, room: route.room });
+      if (location.hash === here) history.replaceState(null, "", link);
+    }, ADDRESS_DELAY_MS);
+    return () => clearTimeout(timer);
+  });
+
+  return (
+    <div class="review">
+      <Header session={session} />
+      <main class="workspace">
+        <Stage session={session} />
+        <Panels session={session} />
+        <TransportBar session={session} />
+        <Timeline session={session} />
+      </main>
+      <Dialogs session={session} />
+    </div>
+  );
+}

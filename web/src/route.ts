@@ -1,0 +1,50 @@
+// The address bar. Everything is in the fragment, so the server has one page to serve.
+
+import { decodeViewpoint, encodeViewpoint, type Viewpoint } from "./session/viewpoint";
+
+export const DEFAULT_ROOM = "main";
+
+export interface ReviewRoute {
+  id: string;
+  /** Empty for a private review. */
+  room: string;
+  at?: number;
+  viewpoint?: Viewpoint;
+}
+
+export const LIBRARY_LINK = "#/library";
+
+/**
+ * Reads a fragment; undefined is the library. A link to a moment that names no
+ * room opens a private review, so that following it disturbs nobody.
+ */
+export function parseRoute(hash: string): ReviewRoute | undefined {
+  const [, escaped, search = ""] = /^#\/review\/([^?]+)(?:\?(.*))?$/.exec(hash) ?? [];
+  if (!escaped) return undefined;
+  let id: string;
+  try {
+    id = decodeURIComponent(escaped);
+  } catch {
+    return undefined;
+  }
+  const query = new URLSearchParams(search);
+  const at = Number.parseFloat(query.get("t") ?? "");
+  const viewpoint = decodeViewpoint(search);
+  return {
+    id,
+    room: query.get("room") ?? (query.has("t") ? "" : DEFAULT_ROOM),
+    at: Number.isFinite(at) ? Math.max(0, at) : undefined,
+    viewpoint: encodeViewpoint(viewpoint) ? viewpoint : undefined,
+  };
+}
+
+export function reviewLink({ id, room, at, viewpoint }: ReviewRoute): string {
+  const moment = room === "" ? (at ?? 0) : at;
+  const parts = [
+    room !== "" && (room !== DEFAULT_ROOM || at !== undefined) && `room=${encodeURIComponent(room)}`,
+    // Rounded up, so that a link made at an event still shows that event.
+    moment !== undefined && `t=${Math.ceil(moment * 1000 - 1e-6) / 1000}`,
+    viewpoint && encodeViewpoint(viewpoint),
+  ].filter(Boolean);
+  return `#/review/${encodeURIComponent(id)}${parts.length > 0 ? `?${parts.join("&")}` : ""}`;
+}

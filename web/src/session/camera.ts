@@ -1,0 +1,135 @@
+import { computed, effect, type Signal, signal } from "@preact/signals";
+import type { Entity } from "../api/frame";
+import type { EntityKey, Recording } from "../api/types";
+import { clamp } from "../lib/math";
+import { throttle } from "../lib/pace";
+import { type Bounds, focusOn, keepInSight } from "./framing";
+import type { Room } from "./room";
+import {
+  type CameraMode,
+  DEFAULT_VIEWPOINT,
+  decodeViewpoint,
+  encodeViewpoint,
+  type Focus,
+  MAX_SPAN,
+  MIN_SPAN,
+  type Viewpoint,
+} from "./viewpoint";
+
+/** This viewer's viewpoint: its own, or the leader's while it follows. */
+export class Camera {
+  readonly viewpoint: Signal<Viewpoint>;
+  readonly followsLeader: Signal<boolean>;
+  readonly view = computed(() => this.viewpoint.value.view);
+  readonly mode = computed(() => this.viewpoint.value.mode);
+  readonly selectedKey = computed(() => this.viewpoint.value.selected);
+  readonly following = computed(() => this.viewpoint.value.follow);
+  readonly fitted = computed(() => !this.viewpoint.value.focus && !this.viewpoint.value.follow);
+  readonly selected = computed<Entity | undefined>(() => {
+    const key = this.selectedKey.value;
+    return key === undefined ? undefined : this.room.frame.value?.entities.find((e) => e.is.key === key);
+  });
+  /** The picture's width over its height, which the view on show keeps up to date. */
+  aspect = 2;
+
+  private bounds: Bounds | undefined;
+  private readonly effects: (() => void)[];
+
+  constructor(
+    private readonly room: Room,
+    private readonly recording: Signal<Recording>,
+    linked: Viewpoint | undefined,
+  ) {
+    this.viewpoint = signal(linked ?? DEFAULT_VIEWPOINT);
+    this.followsLeader = signal(linked === undefined);
+    const share = throttle(50, (camera: string) => {
+      if (room.leads.peek()) room.send({ type: "camera", camera });
+    });
+    this.effects = [
+      effect(() => {
+        if (room.leads.value && room.name !== "") share(encodeViewpoint(this.viewpoint.value));
+      }),
+      effect(() => {
+        const camera = room.leaderCamera.value;
+        if (camera === undefined || room.leads.value || !this.followsLeader.value) return;
+        this.viewpoint.value = decodeViewpoint(camera);
+      }),
+    ];
+  }
+
+  dispose(): void {
+    for (const stop of this.effects) stop();
+  }
+
+  /** Where to look at this instant. */
+  focus(): Focus {
+    const { focus, follow } = this.viewpoint.peek();
+    const base = focus ?? this.wholeExercise();
+    const target = follow ? this.selected.peek() : undefined;
+    return target ? { x: target.x, y: target.y, z: target.z, span: base.span } : base;
+  }
+
+  /** A change by this viewer, who thereby takes a camera of their own. */
+  change(change: Partial<Viewpoint>): void {
+    if (!this.room.leads.peek()) this.followsLeader.value = false;
+    this.viewpoint.value = { ...this.viewpoint.peek(), ...change };
+  }
+
+  zoom(factor: number): void {
+    const focus = this.focus();
+    this.change({ focus: { ...focus, span: clamp(focus.span * factor, MIN_SPAN, MAX_SPAN) } });
+  }
+
+  fit(): void {
+    this.bounds = undefined;
+    this.change({ focus: undefined, follow: false, mode: this.detachedMode() });
+  }
+
+  select(selected: EntityKey | undefined): void {
+    if (selected === undefined) this.setFollow(false);
+    this.change({ selected });
+  }
+
+  setFollow(follow: boolean): void {
+    if (follow === this.following.peek() || (follow && this.selectedKey.peek() === undefined)) return;
+    const mode = follow && this.mode.peek() === "free" ? "orbit" : this.detachedMode();
+    this.change({ focus: this.focus(), follow, mode });
+  }
+
+  /** Switches to the 3D view. Chase and eyes ride with the selected entity; false if there is none. */
+  setMode(mode: CameraMode): boolean {
+    const { heading, pitch } = DEFAULT_VIEWPOINT;
+    if (mode === "chase" || mode === "eyes") {
+      if (!this.selected.peek()) return false;
+      // Here heading and pitch are relative to the entity, and a span of 10 is the usual distance.
+      const focus = { ...this.focus(), span: 10 };
+      this.change({ view: "3d", mode, follow: true, focus, heading: 0, pitch: mode === "chase" ? -16 : 0 });
+    } else if (this.detachedMode() !== this.mode.peek()) {
+      this.change({ view: "3d", mode, heading, pitch, focus: this.nearSelected(), follow: mode !== "free" });
+    } else {
+      this.change({ view: "3d", mode, ...(mode === "free" && { focus: this.focus(), follow: false }) });
+    }
+    return true;
+  }
+
+  setView(view: Viewpoint["view"]): void {
+    if (view === "plan" && this.detachedMode() !== this.mode.peek()) this.setMode("orbit");
+    this.change({ view });
+  }
+
+  private nearSelected(): Focus {
+    const focus = this.focus();
+    return { ...focus, span: Math.max(focus.span, this.wholeExercise().span / 2) };
+  }
+
+  /** The present mode, or the nearest that needs no entity. */
+  private detachedMode(): CameraMode {
+    const mode = this.mode.peek();
+    return mode === "chase" || mode === "eyes" ? "orbit" : mode;
+  }
+
+  private wholeExercise(): Focus {
+    this.bounds = keepInSight(this.bounds, this.recording.peek(), this.room.frame.peek()?.entities ?? []);
+    return focusOn(this.bounds, this.aspect);
+  }
+}

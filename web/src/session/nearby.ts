@@ -1,0 +1,66 @@
+import { computed } from "@preact/signals";
+import { Feed } from "../api/feed";
+import { type Params, recordingUrl } from "../api/http";
+import type { Clip, Clips, Events, Trails } from "../api/types";
+import { clamp } from "../lib/math";
+import type { Camera } from "./camera";
+import { trailSeconds } from "./preferences";
+import type { Room } from "./room";
+import type { Transport } from "./transport";
+
+/** Long enough for a missile's flight and the fading of its blast. */
+const LOOK_BACK_S = 30;
+const TRAIL_STEPS = 40;
+/** With more entities than this, trails would hide them: only the selected one has its own. */
+const CROWD = 1000;
+
+/**
+ * The events, calls and trails around the present instant. Windows lie on a grid, so
+ * they change only now and then, and reach ahead in both directions of play.
+ */
+export class Nearby {
+  readonly events: Feed<Events>;
+  readonly clips: Feed<Clips>;
+  readonly trails: Feed<Trails>;
+
+  constructor(id: string, room: Room, transport: Transport, camera: Camera) {
+    const revision = () => room.revision.value;
+    const url = (path: string, params: Params) =>
+      room.joined.value ? recordingUrl(id, path, params) : undefined;
+    const around = (size: number, back: number) => {
+      const base = Math.floor(transport.position.value / size) * size;
+      return { from_s: Math.max(0, base - back), to_s: base + 2 * size };
+    };
+    const size = computed(
+      () => 5 * 2 ** Math.ceil(Math.log2(clamp(Math.abs(transport.speed.value) / 4, 1, 64))),
+    );
+    const recent = () => ({ ...around(size.value, size.value + LOOK_BACK_S), limit: 2000 });
+    const crowded = computed(() => (room.frame.value?.entities.length ?? 0) > CROWD);
+
+    this.events = new Feed(
+      () => url("/events", { ...recent(), kinds: "shot,detonation,kill,collision", last: true }),
+      { revision },
+    );
+    this.clips = new Feed(() => url("/clips", { ...around(size.value, size.value), limit: 2000 }), {
+      revision,
+    });
+    this.trails = new Feed(
+      () => {
+        const [length, entity] = [trailSeconds.value, camera.selectedKey.value];
+        if (length <= 0 || (crowded.value && !entity)) return undefined;
+        const limit = crowded.value ? 1 : undefined;
+        return url("/trails", { ...around(length, length), step_s: length / TRAIL_STEPS, entity, limit });
+      },
+      { revision, restMs: 400 },
+    );
+  }
+
+  /** The calls under way at a position. */
+  calls(position: number): Clip[] {
+    return this.clips.data.value?.clips.filter((c) => c.start_s <= position && position < c.end_s) ?? [];
+  }
+
+  dispose(): void {
+    for (const feed of [this.events, this.clips, this.trails]) feed.dispose();
+  }
+}

@@ -1,0 +1,207 @@
+import { batch, computed, signal } from "@preact/signals";
+import { decodeFrame, type Frame } from "../api/frame";
+import { ApiError, messageOf, recordingUrl, request } from "../api/http";
+import type {
+  ChatLine,
+  ClientMessage,
+  Description,
+  PaintMark,
+  Resume,
+  RoomMessage,
+  SceneObject,
+  ServerMessage,
+} from "../api/types";
+import { secret, viewerName } from "./preferences";
+
+/** The server sends a frame every second, so this much silence means that it is gone. */
+const SILENCE_MS = 10_000;
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 2000;
+const CHAT_KEPT = 200;
+
+export interface Scenery {
+  objects: SceneObject[];
+  marks: PaintMark[];
+}
+
+export type Link = { state: "joining" | "joined" | "lost" } | { state: "refused"; reason: string };
+
+/** One viewer's connection to a room. It rejoins by itself, at the instant it last saw. */
+export class Room {
+  readonly link = signal<Link>({ state: "joining" });
+  readonly frame = signal<Frame | undefined>(undefined);
+  readonly scenery = signal<Scenery>({ objects: [], marks: [] });
+  readonly info = signal<RoomMessage | undefined>(undefined);
+  readonly leaderCamera = signal<string | undefined>(undefined);
+  readonly chat = signal<ChatLine[]>([]);
+  /** Counts the chat lines that arrived after joining. */
+  readonly linesHeard = signal(0);
+  /** Rises whenever what was fetched about the recording may be out of date. */
+  readonly revision = signal(0);
+  readonly joined = computed(() => this.link.value.state === "joined");
+  readonly leads = computed(() => {
+    const info = this.info.value;
+    return this.joined.value && info !== undefined && info.leader === info.you;
+  });
+  readonly leader = computed(() => this.info.value?.viewers.find((v) => v.id === this.info.value?.leader));
+
+  private socket: WebSocket | undefined;
+  private descriptions: Description[] = [];
+  private hasChatHistory = false;
+  private retryMs = FIRST_RETRY_MS;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private disposed = false;
+
+  constructor(
+    private readonly recording: string,
+    readonly name: string,
+    private readonly startAt: number | undefined,
+    private readonly onError: (message: string) => void,
+  ) {
+    this.connect();
+  }
+
+  send(message: ClientMessage): void {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.hangUp();
+  }
+
+  private connect(): void {
+    const url = new URL(recordingUrl(this.recording, "/room"), location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    const socket = new WebSocket(url);
+    socket.binaryType = "arraybuffer";
+    socket.onopen = () =>
+      this.send({
+        type: "join",
+        room: this.name,
+        name: viewerName.peek(),
+        secret: secret.peek(),
+        resume: this.resume(),
+      });
+    socket.onmessage = (event: MessageEvent<ArrayBuffer | string>) => this.receive(event.data);
+    socket.onclose = () => this.lose();
+    this.socket = socket;
+    this.hasChatHistory = false;
+    this.expectNews();
+  }
+
+  private resume(): Resume | undefined {
+    const [frame, info] = [this.frame.peek(), this.info.peek()];
+    const at_s = frame?.position ?? this.startAt;
+    if (at_s === undefined) return undefined;
+    return {
+      at_s,
+      speed: frame?.speed ?? 1,
+      playing: frame?.playing ?? false,
+      live: frame?.caughtUp ?? false,
+      loop: info?.loop ?? null,
+      led: info !== undefined && info.leader === info.you,
+    };
+  }
+
+  private receive(data: ArrayBuffer | string): void {
+    this.expectNews();
+    if (typeof data === "string") {
+      this.obey(JSON.parse(data) as ServerMessage);
+      return;
+    }
+    this.send({ type: "ack" });
+    let frame: Frame;
+    try {
+      frame = decodeFrame(data, this.descriptions);
+    } catch (error) {
+      this.refuse(`This page cannot read the server's state (${messageOf(error)}). Reload it.`);
+      return;
+    }
+    batch(() => {
+      this.frame.value = frame;
+      if (this.joined.peek()) return;
+      if (this.link.peek().state === "lost") this.revision.value++;
+      this.link.value = { state: "joined" };
+      this.retryMs = FIRST_RETRY_MS;
+    });
+  }
+
+  private obey(message: ServerMessage): void {
+    switch (message.type) {
+      case "room":
+        this.info.value = message;
+        break;
+      case "describe":
+        this.descriptions.length = message.first;
+        for (const description of message.entities) this.descriptions.push(description);
+        break;
+      case "scene":
+        this.scenery.value = message;
+        break;
+      case "camera":
+        this.leaderCamera.value = message.camera;
+        break;
+      case "chat":
+        this.hear(message.lines);
+        break;
+      case "changed":
+        this.revision.value++;
+        break;
+      case "error":
+        if (message.fatal) this.refuse(message.error);
+        else this.onError(message.error);
+        break;
+    }
+  }
+
+  /** The history that comes on rejoining repeats lines we have, or after a restart lacks them. */
+  private hear(lines: ChatLine[]): void {
+    const known = this.chat.peek();
+    const same = (a: ChatLine, b: ChatLine) => a.sent === b.sent && a.from === b.from && a.text === b.text;
+    const fresh = this.hasChatHistory ? lines : lines.filter((line) => !known.some((k) => same(k, line)));
+    if (this.hasChatHistory) this.linesHeard.value += fresh.length;
+    this.hasChatHistory = true;
+    this.chat.value = [...known, ...fresh].slice(-CHAT_KEPT);
+  }
+
+  private expectNews(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.lose(), SILENCE_MS);
+  }
+
+  private hangUp(): void {
+    clearTimeout(this.timer);
+    if (!this.socket) return;
+    this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
+    this.socket.close();
+    this.socket = undefined;
+  }
+
+  private refuse(reason: string): void {
+    this.hangUp();
+    this.link.value = { state: "refused", reason };
+  }
+
+  private lose(): void {
+    this.hangUp();
+    this.link.value = { state: "lost" };
+    this.timer = setTimeout(() => void this.retry(), this.retryMs);
+    this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
+  }
+
+  /** Asks over HTTP first, because a browser never tells why a WebSocket was refused. */
+  private async retry(): Promise<void> {
+    const failure = await request(recordingUrl(this.recording), {
+      signal: AbortSignal.timeout(SILENCE_MS),
+    }).then(
+      () => undefined,
+      (error: unknown) => error,
+    );
+    if (this.disposed) return;
+    if (failure === undefined) this.connect();
+    else if (!(failure instanceof ApiError) || failure.status < 400 || failure.status >= 500) this.lose();
+    else if (failure.status === 401) this.refuse("The server has a new token. Ask for the new link.");
+    else this.refuse(failure.message);
+  }
+}

@@ -1,0 +1,26 @@
+import { expect, it } from "vitest";
+import { FrameClock } from "./clock";
+
+it("is not misled by frames that arrive late", () => {
+  const clock = new FrameClock();
+  for (let i = 0; i < 300; i++) {
+    const lateness = i === 0 ? 0.08 : i % 4 === 1 ? 0.001 : 0.03;
+    clock.observe({ epoch: 1, speed: 2, position: 60 + (2 * i) / 30 }, 1000 + i / 30 + lateness);
+  }
+  expect(Math.abs(clock.timeOf(82) - 1011)).toBeLessThan(0.005);
+});
+
+it("follows a server whose clock is 100 ppm slow, for an hour", () => {
+  const clock = new FrameClock();
+  for (let i = 0; i <= 3600 * 30; i++)
+    clock.observe({ epoch: 1, speed: 1, position: i / 30 }, (i / 30) * 1.0001);
+  expect(Math.abs(clock.timeOf(3600) - 3600.36)).toBeLessThan(0.002);
+});
+
+it("starts afresh at a seek", () => {
+  const clock = new FrameClock();
+  clock.observe({ epoch: 1, speed: 1, position: 50 }, 10);
+  expect(clock.observe({ epoch: 1, speed: 1, position: 51 }, 11)).toBe(false);
+  expect(clock.observe({ epoch: 2, speed: 1, position: 5 }, 12)).toBe(true);
+  expect(clock.timeOf(6)).toBe(13);
+});

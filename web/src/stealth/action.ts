@@ -1,0 +1,126 @@
+import {
+  Color,
+  Group,
+  type InterleavedBufferAttribute,
+  Mesh,
+  MeshBasicMaterial,
+  type PerspectiveCamera,
+  Vector3,
+} from "three";
+import { LineMaterial } from "three/addons/lines/LineMaterial.js";
+import { LineSegments2 } from "three/addons/lines/LineSegments2.js";
+import { LineSegmentsGeometry } from "three/addons/lines/LineSegmentsGeometry.js";
+import type { Entity } from "../api/frame";
+import { classOf, Domain, Kind } from "../lib/entity-type";
+import { forceColor, Ink } from "../lib/palette";
+import type { Moment } from "../picture/moment";
+import { EARTH } from "./ground";
+import { Solid } from "./kit";
+
+const MOST_SEGMENTS = 4000;
+const MOST_PUFFS = 96;
+const MOST_DROP_LINES = 200;
+const FAINT = new Color(EARTH);
+
+/** Trails, shots, bursts and smoke in three dimensions, so that walls hide them. */
+export class Action {
+  readonly group = new Group();
+  private readonly ends = new Float32Array(MOST_SEGMENTS * 6);
+  private readonly colors = new Float32Array(MOST_SEGMENTS * 6);
+  private readonly lines = new LineSegments2(
+    new LineSegmentsGeometry().setPositions(this.ends).setColors(this.colors),
+    new LineMaterial({ vertexColors: true, linewidth: 2.2 }),
+  );
+  private readonly puffs: Mesh<typeof Solid.ball, MeshBasicMaterial>[] = [];
+  private readonly color = new Color();
+  private segmentCount = 0;
+  private puffCount = 0;
+
+  constructor() {
+    this.lines.frustumCulled = false;
+    this.group.add(this.lines);
+  }
+
+  update(
+    { shots, paths, bursts, entities, position }: Moment,
+    camera: PerspectiveCamera,
+    ground: number,
+    hidden?: Entity,
+  ): void {
+    this.segmentCount = this.puffCount = 0;
+    for (const { from, to, color, strength } of shots)
+      this.segment([...from, ...to], color, 0.15 + 0.85 * strength);
+    // Without terrain or shadows, a line to the ground is what shows where an aircraft is.
+    for (const { is, x, y, z } of entities
+      .filter((e) => e !== hidden && flies(e))
+      .slice(0, MOST_DROP_LINES)) {
+      this.segment([x, y, z, x, y, ground], forceColor(is.force), 0.08);
+    }
+    for (const { entity, points } of paths) {
+      if (entity === hidden) continue;
+      for (let i = 0; i + 6 <= points.length; i += 3) {
+        this.segment(
+          points.slice(i, i + 6),
+          forceColor(entity.is.force),
+          0.04 + 0.5 * ((i + 6) / points.length) ** 2,
+        );
+      }
+    }
+    const at = new Vector3();
+    for (const burst of bursts) {
+      // Its size is an angle, because the recording does not say how large a blast was.
+      const size = camera.position.distanceTo(at.set(...burst.at)) * (0.02 + 0.05 * Math.sqrt(burst.age));
+      this.puff(at, size, burst.color, (burst.kind === "detonation" ? 0.8 : 0.3) * (1 - burst.age));
+    }
+    for (const entity of entities) {
+      if (!entity.burning || classOf(entity.is).kind !== Kind.platform || entity === hidden) continue;
+      for (let i = 0; i < 4; i++) {
+        const risen = (position / 4 + i / 4) % 1;
+        at.set(entity.x + 3 * risen ** 2, entity.y, entity.z + 2 + 10 * risen);
+        this.puff(at, 1.6 + 4 * risen, risen < 0.15 ? Ink.fire : "#6d737c", 0.6 * (1 - risen));
+      }
+    }
+
+    const { geometry } = this.lines;
+    geometry.instanceCount = this.segmentCount;
+    for (const name of ["instanceStart", "instanceColorStart"]) {
+      (geometry.getAttribute(name) as InterleavedBufferAttribute).data.needsUpdate = true;
+    }
+    this.puffs.forEach((puff, i) => {
+      puff.visible = i < this.puffCount;
+    });
+  }
+
+  dispose(): void {
+    this.lines.geometry.dispose();
+    for (const { material } of [this.lines, ...this.puffs]) material.dispose();
+  }
+
+  private segment(ends: number[], color: string, strength: number): void {
+    if (this.segmentCount === MOST_SEGMENTS) return;
+    const at = 6 * this.segmentCount++;
+    this.ends.set(ends, at);
+    this.color.set(color).lerp(FAINT, 1 - strength);
+    this.color.toArray(this.colors, at);
+    this.color.toArray(this.colors, at + 3);
+  }
+
+  private puff(at: Vector3, size: number, color: string, opacity: number): void {
+    if (this.puffCount === MOST_PUFFS) return;
+    let puff = this.puffs[this.puffCount++];
+    if (!puff) {
+      puff = new Mesh(Solid.ball, new MeshBasicMaterial({ transparent: true, depthWrite: false }));
+      this.puffs.push(puff);
+      this.group.add(puff);
+    }
+    puff.position.copy(at);
+    puff.scale.setScalar(size);
+    puff.material.color.set(color);
+    puff.material.opacity = opacity;
+  }
+}
+
+function flies({ is }: Entity): boolean {
+  const { kind, domain } = classOf(is);
+  return kind === Kind.platform && domain === Domain.air;
+}

@@ -1,0 +1,88 @@
+// Where the 3D camera stands and looks, in each of its modes.
+
+import { Euler, type PerspectiveCamera, Quaternion, Vector3 } from "three";
+import type { Entity } from "../api/frame";
+import { clamp, DEGREE } from "../lib/math";
+import type { Focus, Viewpoint } from "../session/viewpoint";
+import type { Rig } from "./rig";
+
+/** Vertical fields of view, in degrees. */
+const FIELD = 40;
+const RIDING_FIELD = 58;
+/** In chase and eyes, the span at which the view is neither nearer nor farther than usual. */
+const USUAL_SPAN = 10;
+/** Turns a camera, which looks along -z with +y up, to look along a body's x with its z down. */
+const CAMERA_IN_BODY = new Quaternion(-0.5, -0.5, 0.5, 0.5);
+
+/** The unit vector of a heading and a pitch, in degrees. */
+export function direction(heading: number, pitch: number): Vector3 {
+  const level = Math.cos(pitch * DEGREE);
+  return new Vector3(
+    Math.sin(heading * DEGREE) * level,
+    Math.cos(heading * DEGREE) * level,
+    Math.sin(pitch * DEGREE),
+  );
+}
+
+/** How far back the camera stands to cover a span. */
+export function distanceFor(span: number): number {
+  return span / 2 / Math.tan((FIELD * DEGREE) / 2);
+}
+
+function look(
+  camera: PerspectiveCamera,
+  target: Vector3,
+  heading: number,
+  pitch: number,
+  distance: number,
+): void {
+  camera.position.copy(target).addScaledVector(direction(heading, pitch), -distance);
+  camera.rotation.set((90 + pitch) * DEGREE, 0, -heading * DEGREE, "ZXY");
+}
+
+/** Aims the camera at a place, from above or from the viewpoint's direction. */
+export function aimAt(camera: PerspectiveCamera, { mode, heading, pitch }: Viewpoint, focus: Focus): void {
+  camera.fov = FIELD;
+  const [target, distance] = [new Vector3().copy(focus), distanceFor(focus.span)];
+  if (mode === "overhead") look(camera, target, 0, -90, distance);
+  else look(camera, target, heading, pitch, distance);
+}
+
+/**
+ * Puts the camera behind an entity, and returns its distance. Reach tells how far one can
+ * go from a place in a direction, so that the camera stays on the entity's side of a wall.
+ */
+export function chase(
+  camera: PerspectiveCamera,
+  viewpoint: Viewpoint,
+  entity: Entity,
+  rig: Rig,
+  reach: (from: Vector3, along: Vector3) => number,
+): number {
+  camera.fov = RIDING_FIELD;
+  const target = new Vector3(entity.x, entity.y, entity.z - rig.bounds.min.z * 0.85);
+  const heading = entity.heading / DEGREE + viewpoint.heading;
+  const wanted = (rig.size * 2 * (viewpoint.focus?.span ?? USUAL_SPAN)) / USUAL_SPAN;
+  // With a wall close behind, it climbs until it has room, rather than look at the back of a head.
+  let [pitch, room] = [viewpoint.pitch, 0];
+  for (; ; pitch -= 3) {
+    room = reach(target, direction(heading, pitch).negate()) - 0.3;
+    if (room >= Math.min(wanted, rig.size * 0.9) || pitch < -80) break;
+  }
+  const distance = clamp(room, Math.min(0.3, wanted), wanted);
+  look(camera, target, heading, pitch, distance);
+  return distance;
+}
+
+/** Puts the camera in a figure's head, turning with it, or at the top of a vehicle. */
+export function throughEyes(camera: PerspectiveCamera, viewpoint: Viewpoint, rig: Rig): void {
+  camera.fov = clamp((RIDING_FIELD * (viewpoint.focus?.span ?? USUAL_SPAN)) / USUAL_SPAN, 5, 100);
+  const turret = rig.root.getObjectByName("turret");
+  if (rig.eyes) rig.eyes.getWorldPosition(camera.position);
+  else rig.root.localToWorld(camera.position.set(0, 0, rig.bounds.min.z * 0.93));
+  rig.facing(rig.eyes ?? turret, camera.quaternion);
+  const glance = new Quaternion().setFromEuler(
+    new Euler(0, viewpoint.pitch * DEGREE, viewpoint.heading * DEGREE, "ZYX"),
+  );
+  camera.quaternion.multiply(glance).multiply(CAMERA_IN_BODY);
+}

@@ -1,0 +1,77 @@
+import { Group, type PerspectiveCamera, type Raycaster, Vector3 } from "three";
+import type { Entity } from "../api/frame";
+import type { Description, Figure } from "../api/types";
+import { classOf, Domain, Kind } from "../lib/entity-type";
+import type { Models } from "./models";
+import { Rig } from "./rig";
+import { builtInShape } from "./shapes";
+
+/** Software rendering manages about this many bodies. The rest, the farthest, are symbols only. */
+const MOST_BODIES = 48;
+/** A body that would be smaller than this angle, in radians, is left to its symbol. */
+const LEAST_ANGLE = 0.003;
+
+/** The bodies of the entities that are near enough to need one. */
+export class Cast {
+  readonly group = new Group();
+  private rigs = new Map<Description, Rig>();
+
+  constructor(private readonly models: Models) {}
+
+  /** Forgets the bodies, so that they are made again from the models now at hand. */
+  recast(): void {
+    this.rigs.clear();
+  }
+
+  /** An entity's body, posed; made now if it has none. */
+  rigFor(entity: Entity, figures: readonly Figure[]): Rig {
+    let rig = this.rigs.get(entity.is);
+    if (!rig) {
+      rig = new Rig(entity.is, this.models.entity(entity.is) ?? builtInShape(entity.is), figures);
+      this.rigs.set(entity.is, rig);
+    }
+    rig.place(entity);
+    return rig;
+  }
+
+  /** The body that an entity has in the present picture, if any. */
+  shown(entity: Entity): Rig | undefined {
+    return this.rigs.get(entity.is);
+  }
+
+  update(
+    entities: readonly Entity[],
+    figures: readonly Figure[],
+    camera: PerspectiveCamera,
+    hidden?: Entity,
+  ): void {
+    const place = new Vector3();
+    const near = entities
+      .map((entity) => ({
+        entity,
+        angle: roughSize(entity.is) / camera.position.distanceTo(place.copy(entity)),
+      }))
+      .filter(({ angle }) => angle > LEAST_ANGLE)
+      .sort((a, b) => b.angle - a.angle)
+      .slice(0, MOST_BODIES);
+    this.rigs = new Map(near.map(({ entity }) => [entity.is, this.rigFor(entity, figures)]));
+    this.group.clear();
+    for (const [is, rig] of this.rigs) if (is !== hidden?.is) this.group.add(rig.root);
+  }
+
+  /** The entity whose body a ray meets first. */
+  hitBy(ray: Raycaster): Description | undefined {
+    let nearest: { is: Description; distance: number } | undefined;
+    for (const [is, { root }] of this.rigs) {
+      const distance = root.parent ? ray.intersectObject(root)[0]?.distance : undefined;
+      if (distance !== undefined && distance < (nearest?.distance ?? Infinity)) nearest = { is, distance };
+    }
+    return nearest?.is;
+  }
+}
+
+function roughSize(is: Description): number {
+  const { kind, domain } = classOf(is);
+  if (kind !== Kind.platform) return 2;
+  return domain === Domain.land ? 7 : domain === Domain.air ? 15 : 90;
+}

@@ -1,0 +1,91 @@
+import {
+  BufferGeometry,
+  Float32BufferAttribute,
+  Group,
+  LineBasicMaterial,
+  LineSegments,
+  Mesh,
+  MeshBasicMaterial,
+  PlaneGeometry,
+  type Vector3,
+} from "three";
+import type { Entity } from "../api/frame";
+import type { Recording } from "../api/types";
+import { classOf, Domain, Kind } from "../lib/entity-type";
+import { roundStep } from "../lib/math";
+
+export const SKY = "#2b3d56";
+export const EARTH = "#161e29";
+/** Grid squares from the middle to the edge, by which the haze has hidden them. */
+const SQUARES = 40;
+
+/** A level, gridded ground. There is no terrain, so it lies at the building's floor or under the lowest vehicle nearby. */
+export class Ground {
+  readonly group = new Group();
+  level = 0;
+  /** The side of a grid square, in metres. */
+  step = 1;
+  private readonly plane = new Mesh(
+    new PlaneGeometry(20 * SQUARES, 20 * SQUARES),
+    new MeshBasicMaterial({ color: EARTH, depthWrite: false }),
+  );
+  private readonly grid = new LineSegments(
+    gridLines(),
+    new LineBasicMaterial({ color: "#2e3c4f", depthWrite: false }),
+  );
+
+  constructor() {
+    // Drawn first and without depth, it never fights with what stands on it or hides what is below it.
+    this.plane.renderOrder = -3;
+    this.grid.renderOrder = -2;
+    this.group.add(this.plane, this.grid);
+  }
+
+  /** Finds the level near a place. Where nothing tells it, the last level stands. */
+  settle(
+    { walls, zones }: Recording,
+    entities: readonly Entity[],
+    near: { x: number; y: number },
+    radius: number,
+  ): void {
+    let lowest = Infinity;
+    for (const wall of walls) lowest = Math.min(lowest, wall.points[0]?.[2] ?? Infinity);
+    for (const zone of zones) lowest = Math.min(lowest, zone.z);
+    if (lowest === Infinity) {
+      const grounded = entities.filter(standsOnGround);
+      const close = grounded.filter((e) => Math.hypot(e.x - near.x, e.y - near.y) < radius);
+      for (const { z } of close.length > 0 ? close : grounded) lowest = Math.min(lowest, z);
+    }
+    if (lowest !== Infinity) this.level = lowest;
+    else for (const { z } of entities) this.level = Math.min(this.level, z);
+  }
+
+  /** Lays the grid under a place, at a size for that distance from it, and returns how far the grid reaches. */
+  spread(centre: Vector3, distance: number, showGrid: boolean): number {
+    this.step = roundStep(Math.max(distance / 10, 1));
+    const snap = (value: number) => Math.round(value / this.step) * this.step;
+    this.group.position.set(snap(centre.x), snap(centre.y), this.level);
+    this.group.scale.setScalar(this.step);
+    this.grid.visible = showGrid;
+    return SQUARES * this.step;
+  }
+
+  dispose(): void {
+    for (const part of [this.plane, this.grid]) {
+      part.geometry.dispose();
+      part.material.dispose();
+    }
+  }
+}
+
+function standsOnGround({ is }: Entity): boolean {
+  const { kind, domain } = classOf(is);
+  return kind !== Kind.munition && (domain === Domain.land || domain === Domain.surface);
+}
+
+function gridLines(): BufferGeometry {
+  const ends: number[] = [];
+  for (let i = -SQUARES; i <= SQUARES; i++)
+    ends.push(i, -SQUARES, 0, i, SQUARES, 0, -SQUARES, i, 0, SQUARES, i, 0);
+  return new BufferGeometry().setAttribute("position", new Float32BufferAttribute(ends, 3));
+}

@@ -1,0 +1,191 @@
+import {
+  BoxGeometry,
+  type BufferGeometry,
+  Color,
+  Group,
+  InstancedMesh,
+  Mesh,
+  MeshBasicMaterial,
+  MeshLambertMaterial,
+  Object3D,
+  Path,
+  type Raycaster,
+  Shape,
+  ShapeGeometry,
+  Vector2,
+} from "three";
+import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import type { PaintMark, Point, Recording, SceneObject, Wall, Zone } from "../api/types";
+import { doorBearing, objectColor } from "../picture/moment";
+import type { Scenery } from "../session/room";
+import { matte, piece, pivot, Solid } from "./kit";
+
+const WALL_THICKNESS = 0.12;
+const MOST_MARKS = 2000;
+/** Paint this near a wall is on it. */
+const ON_WALL = 0.35;
+
+const FLOOR = new MeshBasicMaterial({ color: "#33455e", depthWrite: false });
+const GAS = new MeshBasicMaterial({ color: "#ff5c5c", transparent: true, opacity: 0.2, depthWrite: false });
+const LAMP = new MeshBasicMaterial({ color: "#ffe9a0" });
+
+/** The profile's building, in the scene frame: floors, walls, objects and paint. */
+export class Site {
+  readonly group = new Group();
+  /** What can hide one entity from another: the walls, or the user's scene, and the doors. */
+  private readonly solid = new Group();
+  private readonly building = new Group();
+  private readonly doors = new Group();
+  private readonly fixtures = new Group();
+  private readonly floors = new Group();
+  private readonly paint = new InstancedMesh(Solid.ball, new MeshLambertMaterial(), MOST_MARKS);
+  private owned: BufferGeometry[] = [];
+  private plan = "";
+  private recording: Recording | undefined;
+  private scenery: Scenery | undefined;
+  private model: Object3D | undefined;
+
+  constructor() {
+    this.paint.frustumCulled = false;
+    this.paint.setColorAt(0, new Color());
+    this.group.add(this.floors, this.solid.add(this.building, this.doors), this.fixtures, this.paint);
+  }
+
+  /** Shows the user's model of the scene in place of the built-in walls and floors. */
+  setModel(model: Object3D | undefined): void {
+    [this.model, this.plan, this.recording] = [model, "", undefined];
+  }
+
+  update(recording: Recording, scenery: Scenery, position: number, showFloors: boolean): void {
+    if (recording !== this.recording) this.build(recording);
+    if (scenery !== this.scenery) this.furnish(scenery, recording.walls);
+    this.floors.visible = showFloors;
+    const doors = scenery.objects.filter((object) => object.kind === "door");
+    doors.forEach((door, i) => {
+      this.doors.children[i]?.rotation.set(0, 0, Math.PI / 2 - doorBearing(door, position));
+    });
+    this.solid.updateMatrixWorld(true);
+  }
+
+  /** How far a ray goes before it meets something solid; Infinity if it does not. */
+  reach(ray: Raycaster): number {
+    return ray.intersectObject(this.solid)[0]?.distance ?? Infinity;
+  }
+
+  dispose(): void {
+    for (const geometry of this.owned) geometry.dispose();
+    this.owned = [];
+  }
+
+  private build(recording: Recording): void {
+    this.recording = recording;
+    const plan = JSON.stringify([recording.walls, recording.zones]);
+    if (plan === this.plan) return;
+    this.plan = plan;
+    this.dispose();
+    this.building.clear();
+    this.floors.clear();
+    if (this.model) {
+      this.building.add(this.model);
+      return;
+    }
+    const boxes = recording.walls.flatMap(wallBoxes);
+    if (boxes.length > 0) this.building.add(new Mesh(this.own(mergeGeometries(boxes)), matte("#8795a9")));
+    const floors = recording.zones.flatMap(floorOf);
+    if (floors.length > 0) {
+      const mesh = new Mesh(this.own(mergeGeometries(floors)), FLOOR);
+      mesh.renderOrder = -1;
+      this.floors.add(mesh);
+    }
+  }
+
+  private own(geometry: BufferGeometry): BufferGeometry {
+    this.owned.push(geometry);
+    return geometry;
+  }
+
+  private furnish(scenery: Scenery, walls: readonly Wall[]): void {
+    this.scenery = scenery;
+    this.doors.clear();
+    this.fixtures.clear();
+    for (const object of scenery.objects) {
+      (object.kind === "door" ? this.doors : this.fixtures).add(
+        pivot(object.name, object.at, ...objectShape(object)),
+      );
+    }
+    const marks = scenery.marks.slice(-MOST_MARKS);
+    marks.forEach((mark, i) => {
+      this.paint.setMatrixAt(i, splash(mark, walls).matrix);
+      this.paint.setColorAt(i, new Color(mark.color));
+    });
+    this.paint.count = marks.length;
+    this.paint.instanceMatrix.needsUpdate = true;
+    if (this.paint.instanceColor) this.paint.instanceColor.needsUpdate = true;
+  }
+}
+
+function segments({ points }: Wall): [Point, Point][] {
+  return points.slice(1).map((to, i) => [points[i] ?? to, to]);
+}
+
+function wallBoxes(wall: Wall): BufferGeometry[] {
+  return segments(wall).map(([[x0, y0, z0], [x1, y1, z1]]) =>
+    new BoxGeometry(Math.hypot(x1 - x0, y1 - y0) + WALL_THICKNESS * 0.98, WALL_THICKNESS, wall.height_m)
+      .rotateZ(Math.atan2(y1 - y0, x1 - x0))
+      .translate((x0 + x1) / 2, (y0 + y1) / 2, Math.min(z0, z1) + wall.height_m / 2),
+  );
+}
+
+function floorOf({ rings, z }: Zone): BufferGeometry[] {
+  const [outline, ...holes] = rings.map((ring) => ring.map(([x, y]) => new Vector2(x, y)));
+  if (!outline || outline.length < 3) return [];
+  const shape = new Shape(outline);
+  shape.holes.push(...holes.map((hole) => new Path(hole)));
+  return [new ShapeGeometry(shape).translate(0, 0, z)];
+}
+
+/** An object's pieces, z up. A door's leaf runs along x from its hinge. */
+function objectShape(object: SceneObject): Object3D[] {
+  const { kind, on, width_m: width, height_m: height } = object;
+  const material = matte(objectColor(object));
+  const middle: Point = [0, 0, height / 2];
+  switch (kind) {
+    case "door":
+      return [
+        piece(Solid.box, material, [width, 0.05, height], [width / 2, 0, height / 2]),
+        piece(Solid.box, matte("#39424f"), [0.12, 0.14, 0.035], [width - 0.12, 0, height * 0.48]),
+      ];
+    case "canister":
+      return [
+        piece(Solid.rodZ, material, [width, width, height], middle),
+        piece(Solid.rodZ, matte("#c8d0da"), [width * 0.35, width * 0.35, height * 0.2], [0, 0, height * 1.1]),
+        ...(on ? [] : [piece(Solid.ball, GAS, [width * 3, width * 3, height * 1.7], [0, 0, height * 1.05])]),
+      ];
+    case "light":
+      return [piece(Solid.ball, on ? LAMP : material, [width, width, height], middle)];
+    default:
+      return [piece(Solid.box, material, [width, width, height], middle)];
+  }
+}
+
+/** A blob of paint: flat on the wall that it is near, and otherwise on the ground. */
+function splash({ at: [x, y, z], radius_m }: PaintMark, walls: readonly Wall[]): Object3D {
+  const blob = new Object3D();
+  blob.position.set(x, y, z);
+  blob.scale.set(2 * radius_m, 2 * radius_m, 0.05);
+  let least = ON_WALL;
+  for (const [[x0, y0], [x1, y1]] of walls.flatMap(segments)) {
+    const length = Math.hypot(x1 - x0, y1 - y0);
+    const [ux, uy] = [(x1 - x0) / length, (y1 - y0) / length];
+    const [along, across] = [(x - x0) * ux + (y - y0) * uy, (y - y0) * ux - (x - x0) * uy];
+    if (!(along >= 0 && along <= length && Math.abs(across) < least)) continue;
+    least = Math.abs(across);
+    // Paint on the wall's very line could be on either face, so it shows on both.
+    const face = least < 0.01 ? 0 : (Math.sign(across) * WALL_THICKNESS) / 2;
+    blob.position.set(x0 + along * ux - face * uy, y0 + along * uy + face * ux, z);
+    blob.rotation.z = Math.atan2(uy, ux);
+    blob.scale.set(2 * radius_m, face === 0 ? WALL_THICKNESS * 2 : 0.04, 2 * radius_m);
+  }
+  blob.updateMatrix();
+  return blob;
+}

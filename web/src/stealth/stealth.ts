@@ -1,0 +1,242 @@
+import { effect, signal, untracked } from "@preact/signals";
+import {
+  Color,
+  DirectionalLight,
+  Fog,
+  HemisphereLight,
+  PerspectiveCamera,
+  Raycaster,
+  Scene,
+  Vector2,
+  Vector3,
+  WebGLRenderer,
+} from "three";
+import type { Entity } from "../api/frame";
+import { freshPen } from "../lib/canvas";
+import { formatBearing, formatDistance } from "../lib/format";
+import { clamp, DEGREE } from "../lib/math";
+import { onNextRefresh } from "../lib/pace";
+import { type Marker, Markers } from "../picture/markers";
+import { announcePicture, type Moment, momentOf } from "../picture/moment";
+import { showGrid, showLabels, showZones } from "../session/preferences";
+import type { Session } from "../session/session";
+import { Action } from "./action";
+import { aimAt, chase, distanceFor, throughEyes } from "./aim";
+import { Cast } from "./cast";
+import { Ground, SKY } from "./ground";
+import { Models } from "./models";
+import { Sharpness } from "./sharpness";
+import { Site } from "./site";
+import { Steering } from "./steering";
+
+const SYMBOL_SIZE = 15;
+/** After this long without a change, the picture is drawn once more at full resolution. */
+const SETTLE_MS = 350;
+/** Lines of sight are tested only for so many entities; it is for buildings, not battles. */
+const MOST_SIGHT_LINES = 100;
+
+/** The 3D view. It draws only when something has changed. */
+export class Stealth {
+  readonly readout = signal("");
+
+  private readonly renderer: WebGLRenderer;
+  private readonly overlay = document.createElement("canvas");
+  private readonly scene = new Scene();
+  private readonly lens = new PerspectiveCamera();
+  private readonly haze = new Fog(SKY);
+  private readonly ray = new Raycaster();
+  private readonly ground = new Ground();
+  private readonly site = new Site();
+  private readonly action = new Action();
+  private readonly markers = new Markers();
+  private readonly sharpness = new Sharpness();
+  private readonly cast: Cast;
+  private readonly refresh = onNextRefresh(() => this.drawMoving());
+  private readonly cleanups: (() => void)[];
+  private moment: Moment;
+  private size = new Vector2(1, 1);
+  private settling: ReturnType<typeof setTimeout> | undefined;
+  private disposed = false;
+
+  constructor(
+    element: HTMLElement,
+    context: WebGL2RenderingContext,
+    private readonly session: Session,
+  ) {
+    this.renderer = new WebGLRenderer({ canvas: context.canvas, context });
+    element.append(this.renderer.domElement, this.overlay);
+    this.moment = momentOf(session);
+
+    const recast = () => {
+      if (this.disposed) return;
+      this.cast.recast();
+      this.site.setModel(models.scene(this.moment.recording.id));
+      this.refresh.request();
+    };
+    const models = new Models(session.server.models, recast, (message) => session.notify(message));
+    this.cast = new Cast(models);
+    recast();
+
+    const sky = new HemisphereLight("#ffffff", "#4a5568", 1.9);
+    sky.position.set(0, 0, 1);
+    const sun = new DirectionalLight("#fff4e0", 1.5);
+    sun.position.set(-0.55, -0.3, 0.8);
+    this.scene.background = new Color(SKY);
+    this.scene.fog = this.haze;
+    this.scene.add(sky, sun, this.ground.group, this.site.group, this.cast.group, this.action.group);
+
+    const steering = new Steering(element, session.camera, (x, y) => this.pick(x, y));
+    const observer = new ResizeObserver(() => this.resized(element));
+    observer.observe(element);
+    this.resized(element);
+    this.renderer.domElement.addEventListener("webglcontextrestored", () => this.refresh.request());
+    this.cleanups = [
+      () => steering.dispose(),
+      () => observer.disconnect(),
+      effect(() => {
+        this.moment = momentOf(session);
+        for (const setting of [session.camera.viewpoint, showGrid, showLabels, showZones]) setting.value;
+        this.refresh.request();
+      }),
+    ];
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    for (const cleanup of this.cleanups) cleanup();
+    this.refresh.cancel();
+    clearTimeout(this.settling);
+    for (const part of [this.ground, this.site, this.action, this.renderer]) part.dispose();
+    this.renderer.forceContextLoss();
+  }
+
+  private resized({ clientWidth, clientHeight }: HTMLElement): void {
+    this.size.set(Math.max(clientWidth, 1), Math.max(clientHeight, 1));
+    this.session.camera.aspect = this.lens.aspect = this.size.x / this.size.y;
+    this.markers.rescale();
+    this.refresh.request();
+  }
+
+  private pick(x: number, y: number): void {
+    this.ray.setFromCamera(new Vector2((2 * x) / this.size.x - 1, 1 - (2 * y) / this.size.y), this.lens);
+    const picked = this.markers.at(x, y)?.is ?? this.cast.hitBy(this.ray);
+    // A miss must not throw the viewer out of the entity that the camera rides with.
+    if (picked || !this.session.camera.following.peek()) this.session.camera.select(picked?.key);
+  }
+
+  private drawMoving(): void {
+    const share = this.sharpness.next(performance.now());
+    this.draw(share);
+    clearTimeout(this.settling);
+    this.settling = setTimeout(() => {
+      if (this.session.transport.playing.peek()) return;
+      this.sharpness.rest();
+      if (share < 1) this.draw(1);
+    }, SETTLE_MS);
+  }
+
+  private draw(share: number): void {
+    const ratio = Math.min(devicePixelRatio, 2) * share;
+    const { width, height } = this.renderer.domElement;
+    if (width !== Math.floor(this.size.x * ratio) || height !== Math.floor(this.size.y * ratio)) {
+      this.renderer.setDrawingBufferSize(this.size.x, this.size.y, ratio);
+    }
+    untracked(() => {
+      const { recording, scenery, position, entities } = this.moment;
+      this.site.update(recording, scenery, position, showZones.value);
+      const inside = this.aim();
+      this.cast.update(entities, recording.figures, this.lens, inside);
+      this.action.update(this.moment, this.lens, this.ground.level, inside);
+      this.renderer.render(this.scene, this.lens);
+      this.drawMarkers(inside);
+    });
+    if (this.session.room.frame.peek()) announcePicture();
+  }
+
+  private reach(from: Vector3, along: Vector3): number {
+    this.ray.set(from, along);
+    return this.site.reach(this.ray);
+  }
+
+  /** Aims the lens and fits the ground and haze to it. It returns the entity whose eyes these are, if any. */
+  private aim(): Entity | undefined {
+    const { lens, moment } = this;
+    const { camera } = this.session;
+    const viewpoint = camera.viewpoint.value;
+    const focus = camera.focus();
+    const ridden =
+      viewpoint.mode === "chase" || viewpoint.mode === "eyes" ? camera.selected.value : undefined;
+    const rig = ridden && this.cast.rigFor(ridden, moment.recording.figures);
+    let distance = distanceFor(focus.span);
+    if (ridden && rig && viewpoint.mode === "chase") {
+      distance = chase(lens, viewpoint, ridden, rig, (from, along) => this.reach(from, along));
+    } else if (rig) {
+      throughEyes(lens, viewpoint, rig);
+      distance = rig.size;
+    } else if (viewpoint.mode === "chase" || viewpoint.mode === "eyes") {
+      aimAt(lens, { ...viewpoint, pitch: -30 }, focus);
+    } else {
+      aimAt(lens, viewpoint, focus);
+    }
+
+    this.ground.settle(moment.recording, moment.entities, focus, distance);
+    const height = Math.abs(lens.position.z - this.ground.level);
+    const horizon = this.ground.spread(
+      lens.position,
+      Math.max(distance, height * 2, (rig?.size ?? 0) * 8),
+      showGrid.value,
+    );
+    [this.haze.near, this.haze.far] = [horizon * 0.3, horizon * 1.1];
+    lens.near = clamp(Math.min(distance, viewpoint.mode === "free" ? height : distance) / 30, 0.05, 5000);
+    lens.far = Math.max(horizon * 12, 50_000);
+    lens.updateProjectionMatrix();
+    lens.updateMatrixWorld();
+
+    const ahead = lens.getWorldDirection(new Vector3());
+    const facing =
+      viewpoint.mode === "overhead"
+        ? "North is up"
+        : `Facing ${formatBearing(Math.atan2(ahead.x, ahead.y) / DEGREE)}`;
+    this.readout.value = showGrid.value ? `${facing} · grid ${formatDistance(this.ground.step)}` : facing;
+    return viewpoint.mode === "eyes" ? ridden : undefined;
+  }
+
+  /** Symbols and labels: over an entity's body, or in its place. Through eyes, only those in sight. */
+  private drawMarkers(inside: Entity | undefined): void {
+    const { lens, size } = this;
+    const markers: Marker[] = [];
+    const point = new Vector3();
+    for (const entity of this.moment.entities) {
+      if (entity === inside) continue;
+      const rig = this.cast.shown(entity);
+      if (rig?.eyes) rig.eyes.getWorldPosition(point).z += 0.15;
+      else point.set(entity.x, entity.y, entity.z - (rig?.bounds.min.z ?? 0));
+      const { x, y, z } = point.clone().project(lens);
+      if (
+        Math.abs(x) > 1.05 ||
+        Math.abs(y) > 1.05 ||
+        point.clone().applyMatrix4(lens.matrixWorldInverse).z > 0 ||
+        Number.isNaN(z)
+      )
+        continue;
+      if (inside && markers.length < MOST_SIGHT_LINES) {
+        const away = point.sub(lens.position).length();
+        if (this.reach(lens.position, point.normalize()) < away) continue;
+      }
+      markers.push({
+        entity,
+        x: ((1 + x) * size.x) / 2,
+        y: ((1 - y) * size.y) / 2 - (rig ? SYMBOL_SIZE * 1.4 : 0),
+      });
+    }
+    this.markers.draw(freshPen(this.overlay, size.x, size.y), markers, {
+      width: size.x,
+      height: size.y,
+      selected: this.session.camera.selectedKey.value,
+      talking: this.moment.talking,
+      labels: showLabels.value,
+      headings: false,
+      size: SYMBOL_SIZE,
+    });
+  }
+}
