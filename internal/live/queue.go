@@ -130,16 +130,20 @@ func (q *queue) grow() (c *chunk) {
 	return c
 }
 
-// take returns the oldest chunk, or nil, and whether others wait behind it.
-func (q *queue) take() (c *chunk, more bool) {
+// length counts the chunks that wait.
+func (q *queue) length() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.chunks) == 0 {
-		return nil, false
-	}
+	return len(q.chunks)
+}
+
+// take removes the oldest chunk, of which there must be one.
+func (q *queue) take() (c *chunk) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	c, q.chunks[0] = q.chunks[0], nil
 	q.chunks = q.chunks[1:]
-	return c, len(q.chunks) > 0
+	return c
 }
 
 // recycle gives back a chunk that take returned.

@@ -157,17 +157,20 @@ func (s *Session) startExtensions() {
 	}
 }
 
-// drain records what waits in the queue, and commits whenever that is due.
+// drain records what waits in the queue now, and commits whenever that is due.
 func (s *Session) drain() {
-	for more := true; more; {
-		var c *chunk
-		if c, more = s.queue.take(); c != nil {
-			s.record(c)
-			s.queue.recycle(c)
-		}
-		if time.Since(s.committed) >= commitInterval {
-			s.commit()
-		}
+	for range s.queue.length() {
+		c := s.queue.take()
+		s.record(c)
+		s.queue.recycle(c)
+		s.commitIfDue()
+	}
+	s.commitIfDue()
+}
+
+func (s *Session) commitIfDue() {
+	if time.Since(s.committed) >= commitInterval {
+		s.commit()
 	}
 }
 
