@@ -40,13 +40,19 @@ func must[T any](v T, err error) T {
 
 // attempt runs one benchmark, ends the programs that it left running and
 // removes its scratch files.
-func (s *session) attempt(run func(*session)) (err error) {
+func (s *session) attempt(run func(*session)) error {
 	parent := s.ctx
 	ctx, cancel := context.WithCancel(parent)
 	s.ctx = ctx
+	err := catch(func() { run(s) })
+	cancel()
+	s.ctx = parent
+	return errors.Join(err, os.RemoveAll(filepath.Join(s.dir, "scratch")))
+}
+
+// catch returns the error with which check ended f.
+func catch(f func()) (err error) {
 	defer func() {
-		cancel()
-		s.ctx = parent
 		switch r := recover().(type) {
 		case nil:
 		case failure:
@@ -54,10 +60,19 @@ func (s *session) attempt(run func(*session)) (err error) {
 		default:
 			panic(r)
 		}
-		err = errors.Join(err, os.RemoveAll(filepath.Join(s.dir, "scratch")))
 	}()
-	run(s)
+	f()
 	return nil
+}
+
+// optional measures a peer that may be missing or lack the right to run, and
+// reports whether it did. If not, it says why and the benchmark goes on.
+func (s *session) optional(peer string, measure func()) bool {
+	err := catch(measure)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s was not measured: %v\n", peer, err)
+	}
+	return err == nil
 }
 
 // pick chooses between a full run's size and a quick run's.
