@@ -150,7 +150,7 @@ func (st *study) add(at archive.Time, p pdu.Raw) {
 		t.extend(st, at, &st.state)
 	case k.following < st.Tracks:
 		k.following++
-		st.tracks[key] = newTrack(st, k, at, &st.state)
+		st.tracks[key] = newTrack(k, at, &st.state)
 	default:
 		k.leftOut++
 	}

@@ -30,7 +30,7 @@ type sender struct {
 	sent   time.Duration
 }
 
-func newTrack(st *study, k *kind, at archive.Time, s *pdu.EntityState) *track {
+func newTrack(k *kind, at archive.Time, s *pdu.EntityState) *track {
 	t := &track{kind: k, broken: true, senders: make([]sender, len(k.sums))}
 	t.keep(at, s, sampleOf(s))
 	return t

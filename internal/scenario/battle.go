@@ -166,7 +166,7 @@ func (f *field) due(u *unit) bool {
 func (f *field) update(u *unit) pdu.Raw {
 	u.describe(&f.state)
 	if !f.fixedRate || u.wrecked { // only these are ever asked whether they are stale
-		u.ghost.update(f.now, &f.state)
+		u.remember(f.now, &f.state)
 	}
 	f.buffer = f.state.Append(f.buffer[:0])
 	return f.buffer

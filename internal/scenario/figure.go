@@ -41,9 +41,11 @@ type figure struct {
 
 	at, velocity geo.Vec
 	heading      float64
-	stance       pose    // eases toward legs and arms
-	gait, gaze   float64 // phases of the stride and of the scan
-	recoil       float64 // from 1, just after a shot, to 0
+	stance       pose     // eases toward legs and arms
+	held         [2]*pose // the legs and arms of the last tick
+	easing       int      // ticks until the stance has settled
+	gait, gaze   float64  // phases of the stride and of the scan
+	recoil       float64  // from 1, just after a shot, to 0
 
 	ghost
 	sentPose pose
@@ -67,7 +69,19 @@ func (f *figure) step() {
 		f.velocity = geo.Vec{}
 	}
 	f.heading = wrap(f.heading + clamp(0.35*wrap(f.facing-f.heading), 5*dt))
+	f.recoil = max(0, f.recoil-4*dt)
 
+	if held := [2]*pose{f.legs, f.arms}; held != f.held || f.arms == &working || f.scanning {
+		f.held, f.easing = held, 40
+	}
+	if f.easing > 0 {
+		f.easing--
+		f.ease(dt)
+	}
+}
+
+// ease moves the stance toward what the legs and arms should do.
+func (f *figure) ease(dt float64) {
 	want := *f.legs
 	want.add(f.arms, 1)
 	if f.arms == &working {
@@ -81,7 +95,6 @@ func (f *figure) step() {
 		}
 	}
 	f.stance.blend(&want, 0.2)
-	f.recoil = max(0, f.recoil-4*dt)
 }
 
 // wantedVelocity follows the path, rounding its corners and slowing at its end.
@@ -109,8 +122,10 @@ func (f *figure) wantedVelocity() geo.Vec {
 
 func (f *figure) pose() pose {
 	p := f.stance
-	walk := stride(f.gait, f.arms == &hanging)
-	p.add(&walk, min(1, f.velocity.Len()/0.9))
+	if speed := f.velocity.Len(); speed > 0 {
+		walk := stride(f.gait, f.arms == &hanging)
+		p.add(&walk, min(1, speed/0.9))
+	}
 	for _, j := range []joint{leftShoulder, rightShoulder, rightWrist} {
 		p[j][elevation] += 0.18 * f.recoil
 	}
@@ -161,7 +176,7 @@ func (f *figure) update(now time.Duration, frame geo.Frame) *pdu.EntityState {
 		}
 	}
 	f.sentPose = p
-	f.ghost.update(now, s)
+	f.remember(now, s)
 	return s
 }
 

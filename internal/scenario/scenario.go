@@ -62,7 +62,7 @@ type ghost struct {
 	known      bool
 }
 
-func (g *ghost) update(now time.Duration, s *pdu.EntityState) {
+func (g *ghost) remember(now time.Duration, s *pdu.EntityState) {
 	*g = ghost{timeline.MotionOf(s), s.Appearance, now, true}
 }
 

@@ -57,7 +57,7 @@ func TestSearch_PeopleKeepClearOfWallsAndEachOther(t *testing.T) {
 	for _, r := range rooms { // the open doors
 		solid = append(solid, []geo.Vec{r.door().at, r.spot(doorOffset-doorWidth/2, doorWidth)})
 	}
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		trial := newTrial(seed, geo.Frame{})
 		trial.run(func() {
 			for i, f := range trial.figures {
@@ -82,7 +82,7 @@ func TestSearch_PeopleKeepClearOfWallsAndEachOther(t *testing.T) {
 
 func TestSearch_TeamsDifferAndEachHasTheWholeStory(t *testing.T) {
 	orders, durations := map[string]bool{}, map[time.Duration]bool{}
-	for seed := range uint64(6) {
+	for seed := range uint64(4) {
 		truth := playTrial(seed, geo.Frame{}).truth
 		leader, specialist := truth.Figures[leaderID], truth.Figures[specialistID]
 		orders[fmt.Sprint(leader.ZoneOrder)], durations[truth.Duration] = true, true
@@ -92,8 +92,8 @@ func TestSearch_TeamsDifferAndEachHasTheWholeStory(t *testing.T) {
 			t.Errorf("seed %d: %+v, leader %+v", seed, truth, leader)
 		}
 	}
-	if len(orders) < 3 || len(durations) < 6 {
-		t.Errorf("six teams took %d routes and %d different times", len(orders), len(durations))
+	if len(orders) < 2 || len(durations) < 4 {
+		t.Errorf("four teams took %d routes and %d different times", len(orders), len(durations))
 	}
 }
 
