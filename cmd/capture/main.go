@@ -4,6 +4,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"hotwash/internal/audiodev"
 	"hotwash/internal/cli"
 	"hotwash/internal/live"
 	"hotwash/internal/usage"
@@ -23,6 +24,7 @@ func addFeature(f feature) { features = append(features, f) }
 
 func newCommand() *cobra.Command {
 	var f flags
+	var v voiceFlags
 	cmd := &cobra.Command{
 		Use:   "capture ARCHIVE",
 		Short: "Record a DIS exercise from the network, or import capture files",
@@ -32,9 +34,13 @@ Every datagram that reaches the recorder is stored, counted as filtered, or
 counted as lost with the time and the cause. The file can be read while it grows.`,
 		Example: `  capture trial.db
   capture trial.db --listen 239.1.2.3:3000 --listen :6993 --interface eth1 --duration 2h
+  capture trial.db --mic leader=USB#1 --mic specialist=USB#2
   capture day.db --rotate-every 1h
   capture trial.db --read exercise.pcap`,
 		Args: func(cmd *cobra.Command, args []string) error {
+			if v.listDevices {
+				return nil
+			}
 			if len(args) == 0 || len(args) > 1 && !cmd.Flags().Changed("read") {
 				return usage.Errorf("name one archive to write, such as trial.db")
 			}
@@ -43,22 +49,34 @@ counted as lost with the time and the cause. The file can be read while it grows
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
 	f.add(cmd)
+	v.add(cmd)
 	var appliers []func(*live.Options, func(func())) error
 	for _, add := range features {
 		appliers = append(appliers, add(cmd))
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if v.listDevices {
+			return audiodev.Print(cmd.OutOrStdout(), audiodev.Input, f.json)
+		}
 		if err := f.check(cmd); err != nil {
+			return err
+		}
+		defer v.close(cmd)
+		if err := v.open(cmd, &f, args[0]); err != nil {
 			return err
 		}
 		if len(f.job.Inputs) > 0 {
 			f.job.Inputs = append(f.job.Inputs, args[1:]...) // as after --read *.pcap
 			return runImport(cmd, args[0], &f)
 		}
+		if v.alone() {
+			return v.runAlone(cmd, args[0], &f)
+		}
 		opts, err := f.liveOptions(cmd)
 		if err != nil {
 			return err
 		}
+		v.extend(cmd, &f, &opts)
 		var cleanups []func()
 		defer func() {
 			for _, cleanup := range cleanups {

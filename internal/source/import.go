@@ -23,6 +23,9 @@ type Import struct {
 	Recorder recorder.Options
 	Site     string
 	Stderr   io.Writer // for progress and warnings
+	// Beside, if set, adds what is not datagrams, such as microphones. It is
+	// called before each commit of a live pipe, and at the end with final set.
+	Beside func(rec *recorder.Recorder, now archive.Time, final bool) error
 }
 
 // Imported is what an import read and stored.
@@ -58,13 +61,15 @@ func (job Import) Into(ctx context.Context, path string) (Imported, error) {
 	if err != nil {
 		return Imported{}, err
 	}
-	readErr := feed(rec, files, first, progress)
+	readErr := job.feed(rec, files, first, progress)
 	if files.Live() && errors.Is(readErr, context.Canceled) {
 		readErr = nil // that is how a live pipe ends
 	}
 	progress.Done()
 	report := files.Report()
 	job.note(rec, report, readErr)
+	span, _ := rec.Writer().Span()
+	readErr = errors.Join(readErr, job.beside(rec, span.End, true))
 	if err := rec.Close(0); readErr == nil {
 		readErr = err
 	}
@@ -90,14 +95,14 @@ func (job Import) recorderOptions() recorder.Options {
 	return opts
 }
 
-func feed(rec *recorder.Recorder, files *logfile.Reader, d *archive.Datagram, progress *console.Progress) (err error) {
+func (job Import) feed(rec *recorder.Recorder, files *logfile.Reader, d *archive.Datagram, progress *console.Progress) (err error) {
 	latest, committed := d.Time, time.Now()
 	files.OnTick(func() error {
 		if time.Since(committed) < pipeCommitEvery-logfile.TickInterval {
 			return nil
 		}
 		committed = time.Now()
-		return rec.Commit(latest)
+		return errors.Join(job.beside(rec, latest, false), rec.Commit(latest))
 	})
 	for n := 0; err == nil; n++ {
 		latest = max(latest, d.Time)
@@ -114,6 +119,13 @@ func feed(rec *recorder.Recorder, files *logfile.Reader, d *archive.Datagram, pr
 		return nil
 	}
 	return err
+}
+
+func (job Import) beside(rec *recorder.Recorder, now archive.Time, final bool) error {
+	if job.Beside == nil {
+		return nil
+	}
+	return job.Beside(rec, now, final)
 }
 
 // note keeps in the archive what the inputs said about themselves.

@@ -1,7 +1,7 @@
 package voice
 
 import (
-	"slices"
+	"time"
 
 	"hotwash/archive"
 	"hotwash/internal/soundfile"
@@ -22,6 +22,9 @@ type Mic struct {
 	gate *vox.Mic
 	rate int
 	ids  map[int]int64 // of its open clips, by number
+
+	clips int // finished and stored
+	talk  time.Duration
 }
 
 // Add adds a microphone. Add them all before the first Flush.
@@ -47,6 +50,9 @@ func (m *Mic) Close() { m.gate.Close() }
 
 // Meter returns the level in dBFS, and whether the gate is open.
 func (m *Mic) Meter() (level float64, open bool) { return m.gate.Level(), m.gate.Open() }
+
+// Totals returns the number of its finished clips, and the length of their speech.
+func (m *Mic) Totals() (clips int, talk time.Duration) { return m.clips, m.talk }
 
 // Flush queues the sound and clips so far, open clips too. When the writer is
 // not that of the last Flush, open clips go on in the new archive. With no
@@ -97,11 +103,9 @@ func (m *Mic) rows(w *archive.Writer, clips []vox.Clip, start archive.Time) []ar
 		if m.ids[c.Number] = id; !c.Open {
 			delete(m.ids, c.Number)
 		}
-		row := micClip(m.Channel, m.rate, c)
-		row.ID, row.Start = id, max(row.Start, start)
-		row.Speech = slices.DeleteFunc(row.Speech, func(s archive.Interval) bool { return s.End <= start })
-		if len(row.Speech) > 0 {
-			row.Speech[0].Start = max(row.Speech[0].Start, start)
+		row := cutClip(micClip(m.Channel, m.rate, c), start, archive.Last().Time)
+		if row.ID = id; !c.Open {
+			m.clips, m.talk = m.clips+1, m.talk+row.Talk()
 		}
 		rows = append(rows, row)
 	}

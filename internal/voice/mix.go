@@ -149,7 +149,7 @@ func (m *Mix) supplyMic(c *archive.Clip, state *playingClip, from, to archive.Ti
 			last.start = s.Start
 			m.decoded[c.Channel] = last
 		}
-		add(last.Within(spanOf(state.done, c.End)))
+		add(last.Within(SpanOf(state.done, c.End)))
 		state.done = min(s.End, c.End)
 	}
 	return nil
@@ -160,5 +160,5 @@ func decodeSound(s archive.MicSound) (vox.Sound, error) {
 	if err != nil {
 		return vox.Sound{}, fmt.Errorf("sound of microphone %q at %s: %w", s.Channel, s.Start, err)
 	}
-	return vox.Sound{Span: spanOf(s.Start, s.End), Rate: rate, Samples: samples}, nil
+	return vox.Sound{Span: SpanOf(s.Start, s.End), Rate: rate, Samples: samples}, nil
 }

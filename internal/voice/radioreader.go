@@ -77,8 +77,8 @@ func (rr *radioReader) supply(calls map[int64]call, from, to archive.Time, add f
 			g.samples = append(g.samples, make([]int16, missing)...)
 		}
 		// The last runs of a live clip are placed again, so they may overlap what was played.
-		sound := vox.Sound{Span: spanOf(g.Start, g.End), Rate: g.call.Rate, Samples: g.samples}
-		add(sound.Within(spanOf(g.call.done, g.End)))
+		sound := vox.Sound{Span: SpanOf(g.Start, g.End), Rate: g.call.Rate, Samples: g.samples}
+		add(sound.Within(SpanOf(g.call.done, g.End)))
 		g.call.done, rr.spare = g.End, append(rr.spare, g.samples)
 	}
 	return nil

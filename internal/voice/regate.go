@@ -171,7 +171,7 @@ func (m *regating) feed(r *archive.Reader, from, to archive.Time) error {
 		if err != nil {
 			return err
 		}
-		m.Write(sound.Within(spanOf(m.done, s.End)))
+		m.Write(sound.Within(SpanOf(m.done, s.End)))
 		m.rate, m.done = sound.Rate, s.End
 	}
 	return nil

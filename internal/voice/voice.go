@@ -14,7 +14,8 @@ import (
 
 func clock(t archive.Time) time.Duration { return time.Duration(t) }
 
-func spanOf(start, end archive.Time) vox.Span { return vox.Span{Start: clock(start), End: clock(end)} }
+// SpanOf returns the time from start to end as package vox counts it.
+func SpanOf(start, end archive.Time) vox.Span { return vox.Span{Start: clock(start), End: clock(end)} }
 
 func intervals(spans []vox.Span) []archive.Interval {
 	out := make([]archive.Interval, len(spans))

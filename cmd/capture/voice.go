@@ -1,0 +1,112 @@
+package main
+
+import (
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/console"
+	"hotwash/internal/live"
+	"hotwash/internal/microphone"
+	"hotwash/internal/outfile"
+	"hotwash/internal/recorder"
+	"hotwash/internal/usage"
+	"hotwash/internal/voice"
+)
+
+// needMics are the flags that mean nothing without a microphone.
+var needMics = []string{
+	"mic-rate", "keep-audio", "gate-margin", "gate-threshold", "gate-hysteresis", "gate-pre-roll", "gate-hang",
+}
+
+// voiceFlags are not a feature, because they also apply to an import and can
+// stand alone.
+type voiceFlags struct {
+	microphone.Config
+	order       voice.BitOrder
+	listDevices bool
+	rig         *microphone.Rig // nil with no microphones
+}
+
+func (v *voiceFlags) add(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringArrayVar(&v.Devices, "mic", nil,
+		"record a microphone as `CHANNEL[=DEVICE[#INPUT]]`, such as leader=USB#2 (repeatable)")
+	set.StringArrayVar(&v.Files, "mic-file", nil,
+		"record WAV or FLAC as `CHANNEL=FILE[#INPUT][@POSITION]`; the file - is standard input, which may be raw PCM (repeatable)")
+	set.BoolVar(&v.listDevices, "list-devices", false, "list the sound inputs, and exit")
+	set.IntVar(&v.Rate, "mic-rate", microphone.DefaultRate, "the sample rate in `Hz` of microphones, and of raw PCM (16-bit little-endian mono)")
+	set.BoolVar(&v.KeepAudio, "keep-audio", false, "also keep the sound between clips, for aar regate")
+	cli.GateFlags(cmd, &v.Gate)
+	cli.BitOrderFlag(cmd, &v.order)
+}
+
+// open opens the microphones, before any file is touched, and fits them to f.
+func (v *voiceFlags) open(cmd *cobra.Command, f *flags, path string) (err error) {
+	if v.order != "" {
+		if f.recorder.Settings == nil {
+			f.recorder.Settings = map[string][]byte{}
+		}
+		f.recorder.Settings[voice.BitOrderSetting] = []byte(v.order)
+	}
+	if len(v.Devices)+len(v.Files) == 0 {
+		if i := slices.IndexFunc(needMics, cmd.Flags().Changed); i >= 0 {
+			return usage.Errorf("--%s needs --mic or --mic-file", needMics[i])
+		}
+		return nil
+	}
+	v.Stdin = os.Stdin
+	importing, piped := len(f.job.Inputs) > 0, slices.Contains(f.job.Inputs, "-")
+	switch {
+	case piped && v.UsesStdin():
+		return usage.Errorf("--read and --mic-file cannot both be standard input")
+	case importing && !piped && len(v.Devices) > 0:
+		return usage.Errorf("--mic is for live recording; with --read, give the sound as --mic-file")
+	case importing:
+		v.Live = len(v.Devices) > 0
+	default:
+		v.Live = v.IsLive() || asksForLive(cmd, f)
+	}
+	if v.rig, err = microphone.Open(v.Config); err != nil {
+		return err
+	}
+	if importing {
+		f.job.Beside = v.rig.Beside(cmd.Context(), cmd.ErrOrStderr())
+	}
+	return outfile.NotAnInput(path, v.rig.Paths()...)
+}
+
+// asksForLive reports whether a flag was given that only a live recording takes.
+func asksForLive(cmd *cobra.Command, f *flags) (asked bool) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		asked = asked || slices.Contains(liveOnly, flag.Name) && (flag.Name != "listen" || !slices.Equal(f.listen, []string{"none"}))
+	})
+	return asked
+}
+
+// alone reports whether there are only sound files to record.
+func (v *voiceFlags) alone() bool { return v.rig != nil && !v.Live }
+
+func (v *voiceFlags) runAlone(cmd *cobra.Command, path string, f *flags) error {
+	f.recorder.Warn = func(text string) { console.Warnf(cmd.ErrOrStderr(), "%s", text) }
+	if err := v.rig.Alone(cmd.Context(), path, f.recorder, cmd.ErrOrStderr()); err != nil {
+		return err
+	}
+	return newOutcome([]string{path}, recorder.Status{}, true).print(cmd, f.json)
+}
+
+func (v *voiceFlags) extend(cmd *cobra.Command, f *flags, opts *live.Options) {
+	if v.rig != nil {
+		opts.Extensions = append(opts.Extensions, v.rig.Extension(!asksForLive(cmd, f)))
+	}
+}
+
+func (v *voiceFlags) close(cmd *cobra.Command) {
+	if v.rig != nil {
+		v.rig.Close()
+		v.rig.Report(cmd.ErrOrStderr())
+	}
+}
