@@ -43,13 +43,26 @@ type Device struct {
 
 	direction Direction
 	id        malgo.DeviceID
+	standIn   bool // it is miniaudio's own dummy
 }
+
+// nullBackend is miniaudio's number for its dummy. malgo's constant is one short.
+const nullBackend malgo.Backend = 14
+
+// alsaPlugins are listed by ALSA on any machine, and are no devices. Its "null"
+// does not even keep time.
+var alsaPlugins = []string{"null", "lavrate", "samplerate", "speexrate", "speex", "upmix", "vdownmix", "oss", "pulse", "jack"}
 
 // system is a connection to the sound system.
 type system struct{ *malgo.AllocatedContext }
 
-func connect() (system, error) {
-	context, err := malgo.InitContext(nil, malgo.ContextConfig{}, nil)
+func connect(standIn bool) (system, error) {
+	quiet()
+	var backends []malgo.Backend
+	if standIn {
+		backends = append(backends, nullBackend)
+	}
+	context, err := malgo.InitContext(backends, malgo.ContextConfig{}, nil)
 	if err != nil {
 		return system{}, fmt.Errorf("reach the sound system: %w", err)
 	}
@@ -61,9 +74,17 @@ func (s system) close() {
 	s.Free()
 }
 
-// List returns the devices that there are now.
+// List returns the devices that there are now, or else a dummy.
 func List(direction Direction) ([]Device, error) {
-	s, err := connect()
+	devices, err := list(direction, false)
+	if err == nil && len(devices) == 0 {
+		return list(direction, true)
+	}
+	return devices, err
+}
+
+func list(direction Direction, standIn bool) ([]Device, error) {
+	s, err := connect(standIn)
 	if err != nil {
 		return nil, err
 	}
@@ -72,17 +93,20 @@ func List(direction Direction) ([]Device, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list sound devices: %w", err)
 	}
-	devices := make([]Device, len(found))
-	for i, info := range found {
+	var devices []Device
+	for _, info := range found {
 		d := Device{Name: info.Name(), ID: textOf(info.ID), Default: info.IsDefault != 0, direction: direction, id: info.ID}
-		// miniaudio's own stand-in, PulseAudio's and ALSA's.
-		d.Dummy = strings.HasPrefix(d.Name, "NULL ") || strings.HasPrefix(d.ID, "auto_null") || d.ID == "null"
+		if slices.Contains(alsaPlugins, d.ID) && !d.Default {
+			continue
+		}
+		d.standIn = standIn
+		d.Dummy = strings.HasPrefix(d.Name, "NULL ") || strings.HasPrefix(d.ID, "auto_null") // miniaudio's, or PulseAudio's
 		if detail, err := s.DeviceInfo(malgo.DeviceType(direction), info.ID, malgo.Shared); err == nil {
 			for _, format := range detail.Formats {
 				d.Channels = max(d.Channels, int(format.Channels))
 			}
 		}
-		devices[i] = d
+		devices = append(devices, d)
 	}
 	return devices, nil
 }

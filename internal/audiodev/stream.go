@@ -61,7 +61,7 @@ func (d Device) Play(rate int, fill func(samples []int16)) (*Stream, error) {
 }
 
 func (d Device) open(rate, channels int, data malgo.DataProc) (*Stream, error) {
-	system, err := connect()
+	system, err := connect(d.standIn)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package microphone
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -96,11 +97,9 @@ func (r *Rig) Beside(ctx context.Context, stderr io.Writer) func(*recorder.Recor
 func (r *Rig) Alone(ctx context.Context, path string, options recorder.Options, stderr io.Writer) error {
 	start := archive.TimeOf(time.Now())
 	for _, f := range r.files {
-		t, err := place(f.at, archive.Last().Time, nil)
-		switch {
-		case err == nil:
+		if t, ok := utc(f.at); ok {
 			start = min(start, t)
-		case f.at != "" && (!options.Append || !exists(path)):
+		} else if _, err := place(cmp.Or(f.at, "0"), start, nil); err != nil && (!options.Append || !exists(path)) {
 			return err
 		}
 	}

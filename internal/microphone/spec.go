@@ -14,8 +14,11 @@ import (
 	"hotwash/internal/usage"
 )
 
-// maxName is the longest name of a channel, in characters.
-const maxName = 40
+const (
+	// maxName is the longest name of a channel, in characters.
+	maxName   = 40
+	maxOffset = 366 * 24 * time.Hour
+)
 
 // A spec is one --mic or --mic-file.
 type spec struct {
@@ -90,14 +93,20 @@ func needsArchive(at string) bool {
 // may lie outside the recording. r may be nil.
 func place(at string, start archive.Time, r *archive.Reader) (archive.Time, error) {
 	offset, err := position.ParseOffset(at)
-	if err == nil {
+	if err == nil && offset.Abs() < maxOffset {
 		return start.Add(offset), nil
 	}
-	if t, err := time.Parse(time.RFC3339Nano, at); err == nil {
-		return archive.TimeOf(t), nil
+	if t, ok := utc(at); ok {
+		return t, nil
 	}
-	if r == nil {
+	if r == nil || err == nil {
 		return 0, usage.Errorf("%q is no position: give one such as 90, 1:30, -5 or 2026-03-01T14:05:00Z", at)
 	}
 	return position.ParseEnd(r, at)
+}
+
+// utc reads a position that is a date and time.
+func utc(at string) (archive.Time, bool) {
+	t, err := time.Parse(time.RFC3339Nano, at)
+	return archive.TimeOf(t), err == nil && t.Year() > 1970 && t.Year() < 2100
 }
