@@ -54,6 +54,24 @@ func (b *batch) get(i int, d *Datagram) {
 	d.Payload = b.payload(e)
 }
 
+func (b *batch) datagrams() []Datagram {
+	all := make([]Datagram, len(b.entries))
+	for i := range all {
+		b.get(i, &all[i])
+	}
+	return all
+}
+
+// timeRange returns the earliest and latest time, as a clock corrects them.
+func (b *batch) timeRange(clock Clock) (from, to Time) {
+	from, to = maxTime, minTime
+	for i := range b.entries {
+		t := clock.Correct(b.entries[i].time)
+		from, to = min(from, t), max(to, t)
+	}
+	return from, to
+}
+
 // slice returns a view of datagrams i up to j.
 func (b *batch) slice(i, j int) batch { return batch{b.entries[i:j], b.flows, b.bytes} }
 

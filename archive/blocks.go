@@ -20,11 +20,13 @@ type streamBuffer struct {
 	block     *builder
 	committed int  // how many of them are in small blocks
 	changed   bool // the stream's row needs writing
+	clock     Clock
 }
 
 var builderPool = sync.Pool{New: func() any { return new(builder) }}
 
-// Append queues a copy of d in the stream that d names, and sets d.Seq.
+// Append queues a copy of d in the stream that d names, and sets d.Seq. In a
+// gathered stream it takes d.Time as the site's own, and then corrects it.
 func (w *Writer) Append(d *Datagram) error {
 	switch {
 	case int(d.Stream) >= len(w.streams):
@@ -45,9 +47,18 @@ func (w *Writer) Append(d *Datagram) error {
 	s.Datagrams++
 	s.Bytes += int64(len(d.Payload))
 	s.Copies += int64(bit(d.Copy))
-	s.changed = true
+	s.latest, s.changed = max(s.latest, d.Time), true
+	d.Time = s.applied().Correct(d.Time)
 	if s.Kind != StreamCarried {
 		w.Cover(d.Time)
+	}
+	return nil
+}
+
+// applied returns the corrections that readers will apply to the stream.
+func (s *streamBuffer) applied() Clock {
+	if s.Gathered {
+		return s.clock
 	}
 	return nil
 }
@@ -66,14 +77,14 @@ func (w *Writer) queueBlocks(seal bool) {
 			if s.committed > 0 {
 				w.exec(`DELETE FROM blocks WHERE stream = ? AND first_seq >= ?`, s.ID, b.entries[0].seq)
 			}
-			w.queueBlock(b.batch)
+			w.queueBlock(b.batch, s.applied())
 			w.pending.packs = append(w.pending.packs, func(*encoder) {
 				b.reset()
 				builderPool.Put(b)
 			})
 			s.block, s.committed = nil, 0
 		case s.committed < len(b.entries):
-			w.queueBlock(b.slice(s.committed, len(b.entries)))
+			w.queueBlock(b.slice(s.committed, len(b.entries)), s.applied())
 			s.committed, small = len(b.entries), true
 		}
 		if s.changed {
@@ -85,22 +96,21 @@ func (w *Writer) queueBlocks(seal bool) {
 	}
 }
 
-func (w *Writer) queueBlock(b batch) {
+func (w *Writer) queueBlock(b batch, clock Clock) {
 	first, last := b.key(0), b.key(len(b.entries)-1)
-	from, to := first.Time, first.Time
+	from, to := b.timeRange(clock)
+	w.queuePacked(b, `INSERT INTO blocks (stream, first_seq, last_seq, min_ns, max_ns, codec, crc, data)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, first.Stream, first.Seq, last.Seq, from, to)
+	w.exec(`UPDATE recording SET longest_block = ?1 WHERE longest_block < ?1`, to-from)
+}
+
+// queuePacked queues a statement whose last three arguments are the codec,
+// checksum and data of a batch, which is compressed in the background.
+func (w *Writer) queuePacked(b batch, statement string, args ...any) {
 	var p packed
-	w.pending.packs = append(w.pending.packs, func(e *encoder) {
-		for i := range b.entries {
-			from, to = min(from, b.entries[i].time), max(to, b.entries[i].time)
-		}
-		p = e.encode(&b)
-	})
+	w.pending.packs = append(w.pending.packs, func(e *encoder) { p = e.encode(&b) })
 	w.queue(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`INSERT INTO blocks (stream, first_seq, last_seq, min_ns, max_ns, codec, crc, data)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, first.Stream, first.Seq, last.Seq, from, to, p.codec, p.crc, p.data)
-		if err == nil {
-			_, err = tx.Exec(`UPDATE recording SET longest_block = ?1 WHERE longest_block < ?1`, to-from)
-		}
+		_, err := tx.Exec(statement, append(args, p.codec, p.crc, p.data)...)
 		return err
 	})
 }
@@ -114,14 +124,7 @@ func (w *Writer) PutKeyframe(f Keyframe) bool {
 			return false
 		}
 	}
-	at, pdus := f.At, f.PDUs
-	var p packed
-	w.pending.packs = append(w.pending.packs, func(e *encoder) { p = e.encode(&b.batch) })
-	w.queue(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`INSERT OR REPLACE INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			append(at.args(), pdus, p.codec, p.crc, p.data)...)
-		return err
-	})
+	w.queuePacked(b.batch, `INSERT OR REPLACE INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?)`, append(f.At.args(), f.PDUs)...)
 	return true
 }
 

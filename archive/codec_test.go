@@ -34,11 +34,7 @@ func roundTrip(t fataler, want []Datagram) (size int) {
 	p := newEncoder().encode(&b.batch)
 	decoded, err := p.decode()
 	must(t, err)
-	got := make([]Datagram, len(decoded.entries))
-	for i := range got {
-		decoded.get(i, &got[i])
-	}
-	wantDatagrams(t, got, want)
+	wantDatagrams(t, decoded.datagrams(), want)
 	return len(p.data)
 }
 
@@ -122,11 +118,7 @@ func FuzzDecodeColumns(f *testing.F) {
 			}
 			return
 		}
-		all := make([]Datagram, len(b.entries))
-		for i := range all {
-			b.get(i, &all[i])
-		}
-		roundTrip(t, all)
+		roundTrip(t, b.datagrams())
 	})
 }
 

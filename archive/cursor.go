@@ -12,6 +12,8 @@ import (
 type Cursor struct {
 	// Copies makes the cursor yield datagrams marked Copy, which it otherwise skips.
 	Copies bool
+	// Echoes makes it yield each [Echo] too. Set it before the first step.
+	Echoes bool
 
 	r        *Reader
 	at       Key
@@ -88,10 +90,10 @@ func (c *Cursor) stepped(forward bool) bool {
 	if c.patient--; c.patient == 0 {
 		a := &readAhead{from: c.edge(forward), forward: forward, done: make(chan struct{})}
 		c.ahead = a
-		go func(r *Reader) {
+		go func(r *Reader, echoes bool) {
 			defer close(a.done)
-			a.window, _ = r.loadWindow(a.from, forward)
-		}(c.r)
+			a.window, _ = r.loadWindow(a.from, forward, echoes)
+		}(c.r, c.Echoes)
 	}
 	return c.Copies || !c.datagram.Copy
 }
@@ -117,7 +119,7 @@ func (c *Cursor) load(forward bool) bool {
 		w = a.window
 	}
 	if len(w.entries) == 0 {
-		if w, c.err = c.r.loadWindow(from, forward); len(w.entries) == 0 {
+		if w, c.err = c.r.loadWindow(from, forward, c.Echoes); len(w.entries) == 0 {
 			return false
 		}
 	}
@@ -143,8 +145,7 @@ func (r *Reader) Scan(ctx context.Context, from, to Key, visit func(*Datagram, p
 	})
 }
 
-// Datagrams is like Scan, but visits the record itself: every datagram, malformed
-// ones and copies included.
+// Datagrams is like Scan, but visits whole datagrams, malformed ones and copies included.
 func (r *Reader) Datagrams(ctx context.Context, from, to Key, visit func(*Datagram) error) error {
 	c := r.Cursor(from)
 	c.Copies = true

@@ -58,13 +58,16 @@ func (r *Reader) State() (State, error) {
 	locked := beingWritten(r.path)
 	var s State
 	var closed bool
+	var settled Time
 	err := r.db.QueryRow(`SELECT ifnull(start_ns, 0), ifnull(end_ns, 0), closed,
-		stale_from_ns IS NOT NULL, ifnull(stale_from_ns, 0) FROM recording`).
-		Scan(&s.Start, &s.End, &closed, &s.Stale, &s.StaleFrom)
+		stale_from_ns IS NOT NULL, ifnull(stale_from_ns, 0), coalesce(settled_ns, end_ns, 0) FROM recording`).
+		Scan(&s.Start, &s.End, &closed, &s.Stale, &s.StaleFrom, &settled)
 	if err != nil {
 		return s, explain(err)
 	}
-	s.Live = !closed && locked
+	if s.Live = !closed && locked; s.Live {
+		s.End = max(s.Start, min(s.End, settled))
+	}
 	s.Interrupted = !closed && !locked
 	s.MissingLog = s.Interrupted && !hasLog(r.path)
 	// Even an idle connection would keep a recorder from closing to a single file.
@@ -96,9 +99,6 @@ func (r *Reader) Keyframe(k Key) (Keyframe, error) {
 	if err != nil {
 		return Keyframe{}, fmt.Errorf("keyframe at %s: %w", f.At.Time, err)
 	}
-	f.Standing = make([]Datagram, len(b.entries))
-	for i := range f.Standing {
-		b.get(i, &f.Standing[i])
-	}
+	f.Standing = b.datagrams()
 	return f, nil
 }

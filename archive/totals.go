@@ -13,6 +13,7 @@ type Totals struct {
 	Bytes     int64 // of their payloads
 	Malformed int64 // datagrams
 	Copies    int64
+	Echoes    int64 // which are in no other count
 	Filtered  int64
 	Other     int64 // packets left out as not DIS
 	Lost      int64 // datagrams known to be lost
@@ -40,13 +41,14 @@ func (t *Totals) Exercises() []uint8 {
 // Totals returns the counts as of one commit. Counts is sorted by exercise and type.
 func (r *Reader) Totals() (t Totals, err error) {
 	err = transact(r.db, func(tx *sql.Tx) error {
-		err := tx.QueryRow(`SELECT ifnull(sum(datagrams), 0), ifnull(sum(bytes), 0), ifnull(sum(copies), 0),
+		err := tx.QueryRow(`SELECT ifnull(sum(datagrams - echoes), 0), ifnull(sum(bytes - echo_bytes), 0),
+			ifnull(sum(copies), 0), ifnull(sum(echoes), 0),
 			ifnull(sum(filtered), 0), ifnull(sum(other), 0),
 			(SELECT ifnull(sum(datagrams), 0) FROM defects WHERE malformed),
 			(SELECT ifnull(sum(lost), 0) FROM gaps),
 			ifnull(min(loss_known), 1) AND NOT EXISTS (SELECT * FROM gaps WHERE lost IS NULL)
 			FROM streams WHERE kind != ?`, StreamCarried).
-			Scan(&t.Datagrams, &t.Bytes, &t.Copies, &t.Filtered, &t.Other, &t.Malformed, &t.Lost, &t.LossKnown)
+			Scan(&t.Datagrams, &t.Bytes, &t.Copies, &t.Echoes, &t.Filtered, &t.Other, &t.Malformed, &t.Lost, &t.LossKnown)
 		if err != nil {
 			return err
 		}
@@ -82,7 +84,7 @@ type Defect struct {
 func (r *Reader) Defects() ([]Defect, error) {
 	return selectAll(r.db, func(d *Defect) []any {
 		return []any{&d.Sender, &d.Name, &d.Malformed, &d.Datagrams, &d.First, &d.Example}
-	}, `SELECT sender, defect, malformed, datagrams, first_ns, example FROM defects
+	}, `SELECT sender, defect, malformed, datagrams, first_ns, example FROM defects WHERE datagrams > 0
 		ORDER BY malformed DESC, datagrams DESC, sender, defect`)
 }
 

@@ -27,13 +27,16 @@ var errBlockGone = errors.New("block was sealed meanwhile")
 
 // loadWindow returns the next window that holds a datagram, going forward or
 // back from k. It is empty at the end of the archive.
-func (r *Reader) loadWindow(k Key, forward bool) (window, error) {
+func (r *Reader) loadWindow(k Key, forward, echoes bool) (window, error) {
 	for {
 		w, blocks, err := r.planWindow(k, forward)
 		if err != nil || len(blocks) == 0 {
 			return window{from: k, to: k}, err
 		}
-		switch err := r.fillWindow(&w, blocks, forward); {
+		if err = r.fillWindow(&w, blocks, forward); err == nil && !echoes {
+			err = r.dropEchoes(&w)
+		}
+		switch {
 		case errors.Is(err, errBlockGone):
 		case err != nil:
 			return window{from: k, to: k}, err
@@ -144,25 +147,23 @@ func (r *Reader) block(id blockID) (*batch, error) {
 	if b := r.cache.get(id); b != nil {
 		return b, nil
 	}
-	var p packed
-	var found blockID
-	var from, to Time
-	err := r.db.QueryRow(`SELECT stream, first_seq, last_seq, min_ns, max_ns, codec, crc, data FROM blocks
-		WHERE stream = ? AND first_seq <= ? ORDER BY first_seq DESC LIMIT 1`, id.stream, id.firstSeq).
-		Scan(&found.stream, &found.firstSeq, &found.lastSeq, &from, &to, &p.codec, &p.crc, &p.data)
+	stored, holds, err := r.blockAt(id.stream, id.firstSeq)
 	switch {
-	case errors.Is(err, sql.ErrNoRows) || err == nil && found.lastSeq < id.lastSeq:
-		return nil, fmt.Errorf("datagram %d of stream %d is indexed but absent: %w", id.firstSeq, id.stream, ErrDamaged)
 	case err != nil:
-		return nil, explain(err)
-	case found != id && r.listed(id):
+		return nil, err
+	case !holds:
+		return nil, fmt.Errorf("datagram %d of stream %d is indexed but absent: %w", id.firstSeq, id.stream, ErrDamaged)
+	case stored.blockID != id && r.listed(id):
 		return nil, fmt.Errorf("the indexes of blocks disagree: %w", ErrDamaged)
-	case found != id:
+	case stored.blockID != id:
 		return nil, errBlockGone
 	}
-	b, err := p.decode()
+	b, err := stored.decode()
+	if err == nil && stored.gathered {
+		err = r.correct(id.stream, b)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("block from %s to %s: %w", from, to, err)
+		return nil, err
 	}
 	b.sort()
 	r.cache.put(id, b)

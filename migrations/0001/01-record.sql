@@ -7,9 +7,10 @@ CREATE TABLE recording (
   end_ns        INTEGER,
   closed        INTEGER NOT NULL, -- 0 while it is written, and after a kill
   stale_from_ns INTEGER,          -- derived rows from here on await a rebuild
+  settled_ns    INTEGER,          -- at a hub, every site has reported up to here
   longest_block INTEGER NOT NULL  -- the greatest max_ns - min_ns of any block
 );
-INSERT INTO recording VALUES (1, NULL, NULL, 0, NULL, 0);
+INSERT INTO recording VALUES (1, NULL, NULL, 0, NULL, NULL, 0);
 
 CREATE TABLE streams (
   id         INTEGER PRIMARY KEY,
@@ -21,7 +22,11 @@ CREATE TABLE streams (
   bytes      INTEGER NOT NULL DEFAULT 0,
   copies     INTEGER NOT NULL DEFAULT 0, -- of those stored, second sightings
   filtered   INTEGER NOT NULL DEFAULT 0, -- left out on request
-  other      INTEGER NOT NULL DEFAULT 0  -- packets left out as not DIS
+  other      INTEGER NOT NULL DEFAULT 0, -- packets left out as not DIS
+  gathered   INTEGER NOT NULL DEFAULT 0, -- 1 if it is a site's, and its corrections apply
+  latest_ns  INTEGER NOT NULL DEFAULT 0, -- the latest of its own times
+  echoes     INTEGER NOT NULL DEFAULT 0, -- of those stored, heard first at another site
+  echo_bytes INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE blocks (
@@ -29,7 +34,7 @@ CREATE TABLE blocks (
   stream    INTEGER NOT NULL REFERENCES streams,
   first_seq INTEGER NOT NULL,
   last_seq  INTEGER NOT NULL,
-  min_ns    INTEGER NOT NULL,
+  min_ns    INTEGER NOT NULL,    -- corrected, where data has the stream's own times
   max_ns    INTEGER NOT NULL,
   codec     INTEGER NOT NULL,
   crc       INTEGER NOT NULL,    -- CRC-32 of data
