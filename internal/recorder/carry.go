@@ -40,6 +40,6 @@ func (r *Recorder) Carry(standing []archive.Datagram) error {
 // carry lists a carried datagram's entities, and counts nothing.
 func (t *tally) carry(d *archive.Datagram, pdus []pdu.Raw) {
 	for _, p := range pdus {
-		t.sight(d.Time, p)
+		t.sight(d.Time, p, 1)
 	}
 }

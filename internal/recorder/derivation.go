@@ -14,14 +14,17 @@ const catchUpStep = 100_000
 
 // A derivation keeps the derivers fed in key order. While datagrams arrive in
 // that order it passes them straight on. After a late one it is behind, and
-// feeds them from the archive until it has caught up.
+// feeds them from the archive until it has caught up. With several sites it is
+// always behind, since only the archive has their datagrams in order.
 type derivation struct {
 	w        *archive.Writer
 	r        *archive.Reader
 	derivers []Deriver
+	echoes   *echoFinder // nil unless sites are gathered
 
 	next   archive.Key     // what comes before this key has been fed
 	behind bool            // the archive holds datagrams that have not been fed
+	short  bool            // the last catchUp did not reach its aim
 	cursor *archive.Cursor // set while behind, once the derivers have resumed
 	wants  []archive.Key   // the key from which each deriver is to be fed
 	pdus   []pdu.Raw
@@ -34,20 +37,27 @@ func (v *derivation) start(newSettings bool) error {
 	if err != nil {
 		return err
 	}
-	v.next = archive.After(state.End)
 	switch {
 	case state.Start == 0 && state.End == 0 || newSettings:
-		v.next = archive.First()
+		v.rewind(archive.First())
 	case state.Stale:
-		v.next = archive.Before(state.StaleFrom)
+		v.rewind(archive.Before(state.StaleFrom))
+	default:
+		v.rewind(archive.After(state.End))
 	}
-	return v.catchUp(catchUpStep)
+	if v.echoes != nil {
+		return v.catchUp(v.next) // how far the sites have reported is not known yet
+	}
+	return v.catchUp(archive.Last())
 }
 
 // rewind notes that what was derived from k on no longer holds.
 func (v *derivation) rewind(k archive.Key) {
 	if !v.behind {
 		v.flush(v.next.Time, false) // Resume is about to drop what they hold
+	}
+	if v.echoes != nil {
+		v.echoes.rewind(k)
 	}
 	if v.cursor != nil {
 		k = earlier(k, v.cursor.Key()) // the last rebuild got only so far
@@ -62,10 +72,19 @@ func earlier(a, b archive.Key) archive.Key {
 	return b
 }
 
+func later(a, b archive.Key) archive.Key {
+	if earlier(a, b) == a {
+		return b
+	}
+	return a
+}
+
 func (v *derivation) add(d *archive.Datagram, pdus []pdu.Raw) {
 	switch {
 	case d.Compare(v.next) < 0:
 		v.rewind(d.Key)
+	case v.echoes != nil:
+		v.echoes.rewind(d.Key)
 	case !v.behind:
 		for _, p := range pdus {
 			for _, deriver := range v.derivers {
@@ -87,8 +106,8 @@ func (v *derivation) flush(now archive.Time, final bool) {
 	}
 }
 
-// catchUp feeds about limit datagrams from the archive, if any are due.
-func (v *derivation) catchUp(limit int) error {
+// catchUp feeds a step's worth of the datagrams before until, if any are due.
+func (v *derivation) catchUp(until archive.Key) error {
 	for _, deriver := range v.derivers {
 		if s, ok := deriver.(staleDeriver); ok && (!v.behind || v.cursor != nil) {
 			if from, stale := s.Stale(); stale {
@@ -96,40 +115,72 @@ func (v *derivation) catchUp(limit int) error {
 			}
 		}
 	}
-	if !v.behind {
+	if v.short = false; !v.behind {
 		return nil
 	}
 	v.w.MarkStale(v.next)
 	if err := v.w.Sync(); err != nil {
 		return err
 	}
+	if err := v.step(until); err != nil {
+		return fmt.Errorf("index %s: %w", v.w.Path(), err)
+	}
+	return nil
+}
+
+func (v *derivation) step(until archive.Key) error {
+	if v.echoes != nil {
+		if err := v.echoes.step(until, catchUpStep); err != nil {
+			return err
+		}
+		if v.short = v.echoes.next.Compare(until) < 0; v.short {
+			until = v.echoes.next
+		}
+		v.w.Settle(until.Time)
+		if err := v.w.Sync(); err != nil {
+			return err
+		}
+	}
 	if v.cursor == nil {
 		if err := v.resume(); err != nil {
-			return fmt.Errorf("index %s: %w", v.w.Path(), err)
+			return err
 		}
 	}
 	// A new cursor sees what was committed since the last step, where the old
 	// one's window might not.
-	v.cursor = v.r.Cursor(v.cursor.Key())
-	for range limit {
-		d, ok := v.cursor.Next()
-		if !ok {
-			if err := v.cursor.Err(); err != nil {
-				return fmt.Errorf("index %s: %w", v.w.Path(), err)
-			}
+	c := v.r.Cursor(v.cursor.Key())
+	v.cursor = c
+	for n := 0; ; n++ {
+		at := c.Key()
+		d, ok := c.Next()
+		switch {
+		case c.Err() != nil:
+			return c.Err()
+		case !ok && until == archive.Last():
 			v.behind, v.cursor = false, nil
 			v.w.MarkFresh()
+			return nil
+		case !ok || d.Compare(until) >= 0:
+			v.pause(later(at, until))
+			return nil
+		case n == catchUpStep:
+			v.short = true
+			v.pause(at)
 			return nil
 		}
 		v.feed(d)
 	}
-	at := v.cursor.Key()
+}
+
+// pause leaves the cursor at a key before which all has been fed.
+func (v *derivation) pause(at archive.Key) {
+	v.cursor.Seek(at)
+	v.next = later(v.next, at)
 	for i, deriver := range v.derivers {
 		if at.Compare(v.wants[i]) > 0 {
 			deriver.Flush(at.Time, false)
 		}
 	}
-	return nil
 }
 
 func (v *derivation) resume() error {
@@ -167,7 +218,7 @@ func (v *derivation) feed(d *archive.Datagram) {
 // catchUpAll feeds all that is due, unless ctx ends first.
 func (v *derivation) catchUpAll(ctx context.Context) error {
 	for ctx.Err() == nil {
-		if err := v.catchUp(catchUpStep); err != nil || !v.behind {
+		if err := v.catchUp(archive.Last()); err != nil || !v.behind {
 			return err
 		}
 	}

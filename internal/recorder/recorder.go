@@ -6,6 +6,7 @@ package recorder
 import (
 	"errors"
 	"os"
+	"slices"
 
 	"hotwash/archive"
 	"hotwash/pdu"
@@ -19,7 +20,10 @@ type Options struct {
 	Start archive.Time
 	// Streams are what Datagram.Stream counts in Add and Lost. The default is one
 	// live stream whose loss is unknown.
-	Streams  []archive.Stream
+	Streams []archive.Stream
+	// Gather makes an archive of several sites, whose streams are Gathered and come
+	// from OpenStream or Streams. Nothing is derived past the time of the last Commit.
+	Gather   bool
 	Filter   Filter
 	Settings map[string][]byte // stored before the first datagram
 	// Warn, if set, hears of what the operator should know at once.
@@ -51,7 +55,7 @@ type Status struct {
 // Create starts a recording. If it appends live traffic to an earlier one, the
 // time between them becomes a gap.
 func Create(path string, opts Options) (*Recorder, error) {
-	if len(opts.Streams) == 0 {
+	if len(opts.Streams) == 0 && !opts.Gather {
 		opts.Streams = []archive.Stream{{Kind: archive.StreamLive}}
 	}
 	r, err := open(path, opts)
@@ -59,12 +63,12 @@ func Create(path string, opts Options) (*Recorder, error) {
 		return nil, err
 	}
 	for _, s := range opts.Streams {
-		r.streams = append(r.streams, r.w.OpenStream(s))
+		r.OpenStream(s)
 	}
 	earlier, appending := r.w.Span()
 	if opts.Start != 0 {
 		r.w.Cover(opts.Start)
-		if appending && opts.Start > earlier.End {
+		if appending && opts.Start > earlier.End && !opts.Gather {
 			r.Lost(archive.Gap{Start: earlier.End, End: opts.Start, Lost: archive.LostUnknown, Cause: "the recorder was not running"})
 		}
 	}
@@ -89,13 +93,15 @@ func open(path string, opts Options) (*Recorder, error) {
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
-	keyframes := &keyframer{w: w, warn: opts.Warn}
-	return &Recorder{
-		w: w, reader: reader, filter: opts.Filter,
-		tally:     newTally(opts.OnDefect),
-		keyframes: keyframes,
-		derived:   &derivation{w: w, r: reader, derivers: append(newDerivers(w, opts.Warn), keyframes), behind: true},
-	}, nil
+	r := &Recorder{w: w, reader: reader, filter: opts.Filter, tally: newTally(opts.OnDefect)}
+	r.keyframes = &keyframer{w: w, warn: opts.Warn}
+	r.derived = &derivation{
+		w: w, r: reader, derivers: append(newDerivers(w, opts.Warn), r.keyframes), next: archive.Last(), behind: true,
+	}
+	if opts.Gather || slices.ContainsFunc(w.Streams(), func(s archive.Stream) bool { return s.Gathered }) {
+		r.derived.echoes = &echoFinder{w: w, r: reader, tally: r.tally, next: archive.Last()}
+	}
+	return r, nil
 }
 
 // Writer gives the archive's writer, for rows that are not about datagrams.
@@ -121,7 +127,7 @@ func (r *Recorder) Add(d *archive.Datagram) error {
 	r.status.Datagrams++
 	r.status.Bytes += int64(len(d.Payload))
 	if !d.Copy {
-		r.tally.add(&stored, r.pdus, defect)
+		r.tally.add(&stored, r.pdus, defect, 1)
 		r.derived.add(&stored, r.pdus)
 	}
 	if r.w.Full() {
@@ -152,12 +158,20 @@ func (r *Recorder) SetLossKnown(stream uint32, known bool) {
 // Commit makes all that was added durable, and the recording reach to now. A
 // live feeder calls it several times a second, and should add nothing earlier
 // than now afterwards. It also works off some of any rebuilding that is due.
+//
+// When gathering, now is the corrected time up to which the sites have reported,
+// and the caller widens the recording with the Writer's Cover. All that was added
+// is on the disk when Commit returns.
 func (r *Recorder) Commit(now archive.Time) error {
-	r.w.Cover(now)
+	until := archive.Before(now)
+	if r.derived.echoes == nil {
+		r.w.Cover(now)
+		until = archive.Last()
+	}
 	if err := r.flush(now); err != nil {
 		return err
 	}
-	return r.derived.catchUp(catchUpStep)
+	return r.derived.catchUp(until)
 }
 
 func (r *Recorder) flush(now archive.Time) error {
@@ -191,6 +205,7 @@ func (r *Recorder) Close(end archive.Time) error {
 	}
 	r.tally.flush(r.w, true)
 	err := r.derived.finish()
+	r.tally.flush(r.w, true) // again, for the echoes
 	if closeErr := r.release(); err == nil {
 		err = closeErr
 	}

@@ -42,10 +42,10 @@ func (r *Recorder) rebuild(ctx context.Context, job Rebuild) error {
 	if err != nil {
 		return err
 	}
-	r.derived.next = job.From
 	if job.From == (archive.Key{}) {
-		r.derived.next = archive.First()
+		job.From = archive.First()
 	}
+	r.derived.rewind(job.From)
 	if state.Stale {
 		r.derived.rewind(archive.Before(state.StaleFrom))
 	}
@@ -65,7 +65,7 @@ func (r *Recorder) recount(ctx context.Context, start archive.Time) error {
 		case d.Time < start:
 			r.tally.carry(d, r.pdus)
 		case !d.Copy:
-			r.tally.add(d, r.pdus, defect)
+			r.tally.add(d, r.pdus, defect, 1)
 		}
 		return nil
 	})

@@ -42,6 +42,7 @@ type sighting struct {
 	marking     pdu.Marking
 	first, last archive.Time
 	states      int64
+	changed     bool
 }
 
 type defectKey struct {
@@ -53,8 +54,9 @@ func newTally(onDefect func(archive.Defect)) *tally {
 	return &tally{entityIndex: map[uint64]int32{}, defects: map[defectKey]*archive.Defect{}, onDefect: onDefect}
 }
 
-// add counts a datagram, given its PDUs and the error of splitting it.
-func (t *tally) add(d *archive.Datagram, pdus []pdu.Raw, defect error) {
+// add counts a datagram n times, given its PDUs and the error of splitting it.
+// An n of -1 takes back an earlier count.
+func (t *tally) add(d *archive.Datagram, pdus []pdu.Raw, defect error, n int64) {
 	var quirks pdu.Quirks
 	for _, p := range pdus {
 		counts := t.counts[p.Exercise()]
@@ -62,27 +64,27 @@ func (t *tally) add(d *archive.Datagram, pdus []pdu.Raw, defect error) {
 			counts = new([256]int64)
 			t.counts[p.Exercise()] = counts
 		}
-		counts[p.Type()]++
+		counts[p.Type()] += n
 		q, err := p.Inspect()
 		if quirks |= q; defect == nil {
 			defect = err
 		}
-		t.sight(d.Time, p)
+		t.sight(d.Time, p, n)
 	}
-	t.pdus += int64(len(pdus))
+	t.pdus += n * int64(len(pdus))
 	if defect != nil {
-		t.malformed++
-		t.note(d, pdu.DefectOf(defect), defect)
+		t.malformed += n
+		t.note(d, pdu.DefectOf(defect), defect, n)
 	}
 	if quirks != 0 {
 		for _, name := range quirks.Names() {
-			t.note(d, name, nil)
+			t.note(d, name, nil, n)
 		}
 	}
 }
 
 // sight notes the entity of a sound Entity State.
-func (t *tally) sight(at archive.Time, p pdu.Raw) {
+func (t *tally) sight(at archive.Time, p pdu.Raw, n int64) {
 	var s pdu.EntityState
 	if p.Type() != pdu.TypeEntityState || s.Unmarshal(p) != nil {
 		return
@@ -99,11 +101,11 @@ func (t *tally) sight(at archive.Time, p pdu.Raw) {
 		e.last, e.force, e.kind, e.marking = at, s.Force, s.EntityType, s.Marking
 	}
 	e.first = min(e.first, at)
-	e.states++
+	e.states, e.changed = e.states+n, true
 }
 
 // note counts a fault, which is a quirk if err is nil.
-func (t *tally) note(d *archive.Datagram, name string, err error) {
+func (t *tally) note(d *archive.Datagram, name string, err error, n int64) {
 	key := defectKey{d.Source, name}
 	if t.defects[key] == nil && len(t.defects) >= maxDefects {
 		key.sender = netip.AddrPort{}
@@ -122,7 +124,7 @@ func (t *tally) note(d *archive.Datagram, name string, err error) {
 		}
 	}
 	row.First = min(row.First, d.Time)
-	row.Datagrams++
+	row.Datagrams += n
 }
 
 func (t *tally) entityCount() int { return max(t.forgotten, len(t.entities)) }
@@ -135,7 +137,7 @@ func (t *tally) flush(w *archive.Writer, final bool) {
 			continue
 		}
 		for typ, n := range byType {
-			if n > 0 {
+			if n != 0 {
 				counts = append(counts, archive.Count{Exercise: uint8(exercise), Type: pdu.Type(typ), PDUs: n})
 			}
 		}
@@ -145,7 +147,7 @@ func (t *tally) flush(w *archive.Writer, final bool) {
 
 	var defects []archive.Defect
 	for _, row := range t.defects {
-		if row.Datagrams > 0 {
+		if row.Datagrams != 0 {
 			defects = append(defects, *row)
 			row.Datagrams = 0
 		}
@@ -167,12 +169,12 @@ func (t *tally) flush(w *archive.Writer, final bool) {
 func (t *tally) flushEntities(w *archive.Writer) {
 	var rows []archive.Entity
 	for ; t.announced < len(t.entities); t.announced++ {
-		if e := &t.entities[t.announced]; e.states > 0 {
+		if e := &t.entities[t.announced]; e.changed {
 			rows = append(rows, archive.Entity{
 				Exercise: e.exercise, ID: e.id, Marking: e.marking.String(), Force: e.force, Type: e.kind,
 				First: e.first, Last: e.last, States: e.states,
 			})
-			e.states = 0
+			e.states, e.changed = 0, false
 		}
 	}
 	w.AddEntities(rows)
