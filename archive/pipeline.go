@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"sync"
 	"sync/atomic"
+
+	"github.com/mattn/go-sqlite3"
 )
 
 // checkpoint copies the log into the file without waiting for readers.
@@ -55,14 +57,21 @@ func startPipeline(db *sql.DB) *pipeline {
 }
 
 func (c *commit) store(db *sql.DB, thenCheckpoint bool) error {
-	err := transact(db, func(tx *sql.Tx) error {
+	began := false
+	work := func(tx *sql.Tx) error {
+		began = true
 		for _, step := range c.steps {
 			if err := step(tx); err != nil {
 				return err
 			}
 		}
 		return nil
-	})
+	}
+	err := transact(db, work)
+	// Another program's open transaction is a stall like any other, however long.
+	for !began && sqliteCode(err) == sqlite3.ErrBusy {
+		err = transact(db, work)
+	}
 	if err == nil && thenCheckpoint {
 		_, err = db.Exec(checkpoint)
 	}
