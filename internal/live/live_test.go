@@ -77,6 +77,7 @@ func TestRecord_SentIsStoredPlusFilteredPlusLost(t *testing.T) {
 			t.Errorf("the kernel's drops: %+v", kernel)
 		}
 		r.expectPrinted(2, "datagrams lost")
+		r.expectPrinted(1, "nothing has been written")
 		r.expectPrinted(1, "rmem_max")
 		r.expectPrinted(1, "--record-replay")
 	})

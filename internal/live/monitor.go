@@ -20,6 +20,7 @@ const (
 	firstPlainLine = 10 * time.Second
 	warnInterval   = 10 * time.Second // between warnings of one kind
 	defectBurst    = 5                // faulty senders named in each warnInterval
+	stallWarning   = 2 * time.Second
 
 	// A listener that has heard something may rest for longer, since a parked
 	// entity reports only every minute.
@@ -30,6 +31,7 @@ const (
 // A snapshot is the recorder's state at its latest commit.
 type snapshot struct {
 	recorder.Status
+	taken    time.Time
 	position time.Duration
 	size     int64
 	waiting  bool
@@ -57,6 +59,7 @@ type monitor struct {
 	warned, named   time.Time
 	burst           int
 	toldReplay      bool
+	stalled         *snapshot // the one that a stall was last reported for
 }
 
 type inputWatch struct {
@@ -78,7 +81,7 @@ func newMonitor(w io.Writer, source Source, q *queue) *monitor {
 	for _, input := range source.Inputs() {
 		m.inputs = append(m.inputs, &inputWatch{Input: input, lastHeard: now})
 	}
-	m.snapshot.Store(&snapshot{})
+	m.snapshot.Store(&snapshot{taken: now})
 	return m
 }
 
@@ -171,6 +174,11 @@ func (m *monitor) warn(last bool) {
 	if !m.toldReplay && m.replayed.Load() > 0 {
 		m.toldReplay = true
 		console.Warnf(m.w, "a replay on this machine is heard and left out; --record-replay records it")
+	}
+	if s := m.snapshot.Load(); s != m.stalled && time.Since(s.taken) >= stallWarning {
+		m.stalled = s
+		console.Warnf(m.w, "nothing has been written for %v, and datagrams wait in memory: "+
+			"the disk is stalled, or another program has a transaction open in the archive", stallWarning)
 	}
 	if time.Since(m.named) >= warnInterval {
 		m.countUnnamed()

@@ -280,7 +280,7 @@ func (s *Session) watchDisk() {
 
 func (s *Session) publish() {
 	now := snapshot{Status: sum(s.result.Status, s.rec.Status()), size: s.rec.Size(), waiting: s.waiting != nil}
-	now.position = s.horizon.Sub(s.start)
+	now.taken, now.position = time.Now(), s.horizon.Sub(s.start)
 	for _, e := range s.opts.Extensions {
 		if e.Status != nil {
 			now.extras = append(now.extras, e.Status())
