@@ -107,47 +107,6 @@ func (w *Writer) ClearTrialSignals(from Key) {
 	w.exec(`DELETE FROM trial_signals WHERE NOT by_hand AND (at_ns, stream, seq) >= (?, ?, ?)`, from.args()...)
 }
 
-// CopyTrialEdits queues what people did to another recording's trials, as far as
-// it bears on the time from one instant to another. A cut or a merge needs it.
-func (w *Writer) CopyTrialEdits(l TrialLog, from, to Time) {
-	var signals []TrialSignal
-	var notes []trialNote
-	for _, t := range l.Trials() {
-		if t.End < from || t.Start > to {
-			continue
-		}
-		n := t.note
-		n.id = 0
-		if t.Start < from { // its start is not in the copy
-			n.opened, n.start = nil, &from
-		}
-		if n.start != nil && (n.end != nil || !t.Open) {
-			n.end = new(min(t.End, to))
-		}
-		if t.note.id != 0 || t.Start < from && t.Origin != OriginRecording {
-			notes = append(notes, n)
-		}
-	}
-	for _, n := range l.notes {
-		if n.removed && n.opened != nil && from <= *n.opened && *n.opened <= to {
-			n.id = 0
-			notes = append(notes, n)
-		}
-	}
-	for _, s := range l.Signals {
-		if s.ByHand && from <= s.Time && s.Time <= to {
-			signals = append(signals, s)
-		}
-	}
-	w.queue(func(tx *sql.Tx) (err error) {
-		for i := range notes {
-			err = errors.Join(err, putNote(tx, &notes[i]))
-		}
-		return err
-	})
-	w.PutTrialSignals(signals)
-}
-
 // A TrialChange changes one trial. What it leaves nil or false stays as it is.
 type TrialChange struct {
 	Exercise uint8

@@ -41,7 +41,7 @@ func newClipsCommand() *cobra.Command {
 	}
 	cli.ChannelFlags(cmd, &choice)
 	cli.RangeFlags(cmd, &request)
-	cli.ExerciseFlag(cmd, &request.Exercises)
+	cli.ScopeFlags(cmd, &request)
 	cli.EntityFlag(cmd, &request.Entities)
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd

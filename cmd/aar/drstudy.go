@@ -58,7 +58,7 @@ and gives updates a second against error, by kind of vehicle. It cannot see fine
 	flags.Float64Var(&options.FrameRate, "frame-rate", options.FrameRate, "how many `times` a second a sender checks its error")
 	flags.IntVar(&options.Tracks, "tracks", options.Tracks, "follow at most this many entities of each kind at once")
 	cli.RangeFlags(cmd, &request)
-	cli.ExerciseFlag(cmd, &request.Exercises)
+	cli.ScopeFlags(cmd, &request)
 	cli.EntityFlag(cmd, &request.Entities)
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd

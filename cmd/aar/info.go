@@ -35,7 +35,7 @@ func newInfoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&entities, "entities", false, "list the entities too")
-	cli.ExerciseFlag(cmd, &request.Exercises)
+	cli.ScopeFlags(cmd, &request)
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd
 }

@@ -44,7 +44,7 @@ func newStateCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&at, "at", "", "the `position`: 90, 1:30, 1m30s, a UTC time, a bookmark or end")
 	cobra.CheckErr(cmd.MarkFlagRequired("at"))
-	cli.ExerciseFlag(cmd, &request.Exercises)
+	cli.ScopeFlags(cmd, &request)
 	cli.EntityFlag(cmd, &request.Entities)
 	cli.TimeoutFlags(cmd, &timeouts)
 	cli.JSONFlag(cmd, &asJSON)

@@ -28,6 +28,17 @@ func ExerciseFlag(cmd *cobra.Command, exercises *[]uint8) {
 	cmd.Flags().Var(List(exercises, ParseExercise), "exercise", "only these exercise `IDs`")
 }
 
+// SiteFlag adds --site.
+func SiteFlag(cmd *cobra.Command, sites *[]string) {
+	cmd.Flags().StringSliceVar(sites, "site", nil, "only what the sites of these `names` heard, in a recording of several")
+}
+
+// ScopeFlags adds the flags that every reader takes: --exercise and --site.
+func ScopeFlags(cmd *cobra.Command, q *selection.Request) {
+	ExerciseFlag(cmd, &q.Exercises)
+	SiteFlag(cmd, &q.Sites)
+}
+
 // EntityFlag adds --entity. Its values are not split, since a marking may hold a comma.
 func EntityFlag(cmd *cobra.Command, entities *[]string) {
 	cmd.Flags().StringArrayVar(entities, "entity", nil, "only this `entity`, by site:application:number or marking (repeatable)")
@@ -38,10 +49,10 @@ func TypeFlag(cmd *cobra.Command, types *[]pdu.Type) {
 	cmd.Flags().Var(List(types, pdu.ParseType), "type", "only these PDU `types`, by name or number, such as fire,detonation")
 }
 
-// SelectionFlags adds the flags for a range, exercises, entities and PDU types.
+// SelectionFlags adds the flags for a range, exercises, sites, entities and PDU types.
 func SelectionFlags(cmd *cobra.Command, q *selection.Request) {
 	RangeFlags(cmd, q)
-	ExerciseFlag(cmd, &q.Exercises)
+	ScopeFlags(cmd, q)
 	EntityFlag(cmd, &q.Entities)
 	TypeFlag(cmd, &q.Types)
 }

@@ -96,3 +96,11 @@ func eraser(w io.Writer) string {
 	}
 	return "\r\x1b[K"
 }
+
+// Counted gives a count with its noun, in the singular or the plural.
+func Counted[T int | int64](n T, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return Count(n) + " " + many
+}

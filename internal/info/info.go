@@ -26,6 +26,7 @@ type Info struct {
 	Bytes     int64 `json:"bytes"`
 	Malformed int64 `json:"malformed"`
 	Copies    int64 `json:"copies"`
+	Echoes    int64 `json:"echoes"` // heard first at another site, and in no other count
 	Filtered  int64 `json:"filtered"`
 	NotDIS    int64 `json:"not_dis"`
 	// Lost is nil where loss cannot be told. LostAtLeast is what was counted even so.
@@ -64,6 +65,7 @@ type Stream struct {
 	Kind      archive.StreamKind `json:"kind"`
 	Name      string             `json:"name"`
 	Datagrams int64              `json:"datagrams"`
+	Echoes    int64              `json:"echoes"` // among those
 }
 
 // Gap is a time in which datagrams were missed. Lost is nil if nobody could count.
@@ -106,7 +108,7 @@ type Entity struct {
 func Read(r *source.Recording, s *selection.Selection, listEntities bool) (*Info, error) {
 	g := gatherer{r: r, s: s, listEntities: listEntities}
 	g.File, g.Start, g.DurationS = r.Name, s.Span.Start.UTC(), s.Span.Duration().Seconds()
-	if file, err := os.Stat(r.Name); err == nil {
+	if file, err := os.Stat(r.Name); err == nil && file.Mode().IsRegular() {
 		g.FileBytes = file.Size()
 	}
 	for _, gather := range []func() error{g.state, g.totals, g.entities, g.streams, g.gaps, g.incidents, g.defects, g.trials, g.clips, g.bookmarks} {
@@ -142,7 +144,7 @@ func (g *gatherer) state() error {
 func (g *gatherer) totals() error {
 	t, err := g.r.Totals()
 	g.Datagrams, g.Bytes, g.Malformed, g.Copies = t.Datagrams, t.Bytes, t.Malformed, t.Copies
-	g.Filtered, g.NotDIS, g.LostAtLeast = t.Filtered, t.Other, t.Lost
+	g.Echoes, g.Filtered, g.NotDIS, g.LostAtLeast = t.Echoes, t.Filtered, t.Other, t.Lost
 	if t.LossKnown {
 		g.Lost = &t.Lost
 	}
@@ -185,7 +187,7 @@ func (g *gatherer) entities() error {
 }
 
 func (g *gatherer) streams() (err error) {
-	g.Streams, err = convert(g.r.Streams, func(s archive.Stream) Stream { return Stream{s.Site, s.Kind, s.Name, s.Datagrams} })
+	g.Streams, err = convert(g.r.Streams, func(s archive.Stream) Stream { return Stream{s.Site, s.Kind, s.Name, s.Datagrams, s.Echoes} })
 	return err
 }
 

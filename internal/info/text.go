@@ -20,11 +20,18 @@ const maxListed = 20
 // WriteText writes the info for a person.
 func (in *Info) WriteText(out io.Writer) error {
 	w := console.Table(out)
-	fmt.Fprintf(w, "File\t%s (%s)%s\n", console.Safe(in.File), console.Size(in.FileBytes), stateText[in.State])
+	size := ""
+	if in.FileBytes > 0 {
+		size = " (" + console.Size(in.FileBytes) + ")"
+	}
+	fmt.Fprintf(w, "File\t%s%s%s\n", console.Safe(in.File), size, stateText[in.State])
 	fmt.Fprintf(w, "Start\t%s\n", in.Start.Format("2006-01-02 15:04:05.000 UTC"))
 	fmt.Fprintf(w, "Duration\t%s\n", at(in.DurationS))
 	fmt.Fprintf(w, "Datagrams\t%s (%s)%s\n", console.Count(in.Datagrams), console.Size(in.Bytes),
-		parts(", of which ", part{in.Malformed, "malformed"}, part{in.Copies, "copies"}))
+		parts(", of which ", part{in.Malformed, "malformed"}, part{in.Copies, "copied by a mirror"}))
+	if in.Echoes > 0 {
+		fmt.Fprintf(w, "Echoes\t%s more, which another site heard first\n", console.Count(in.Echoes))
+	}
 	if left := parts("", part{in.Filtered, "filtered"}, part{in.NotDIS, "not DIS"}); left != "" {
 		fmt.Fprintf(w, "Left out\t%s\n", left)
 	}
@@ -33,14 +40,15 @@ func (in *Info) WriteText(out io.Writer) error {
 	fmt.Fprintf(w, "Clips\t%s\nTrials\t%d\nBookmarks\t%d\n", console.Count(in.Clips), in.Trials, in.Bookmarks)
 
 	for _, e := range in.Exercises {
-		fmt.Fprintf(w, "\nExercise %d: %s PDUs, %s entities\n", e.Exercise, console.Count(e.PDUs), console.Count(e.Entities))
+		fmt.Fprintf(w, "\nExercise %d: %s, %s\n", e.Exercise, console.Counted(e.PDUs, "PDU", "PDUs"), console.Counted(e.Entities, "entity", "entities"))
 		for _, t := range slices.Sorted(maps.Keys(e.PDUsByType)) {
 			fmt.Fprintf(w, "  %3d\t%v\t%*s\n", t, pdu.Type(t), len(console.Count(e.PDUs)), console.Count(e.PDUsByType[t]))
 		}
 	}
 	if len(in.Streams) > 1 {
 		list(w, "Streams", in.Streams, maxListed, func(s Stream) string {
-			return fmt.Sprintf("%s\t%s\t%s datagrams", s.Kind, console.Safe(strings.TrimSpace(s.Site+" "+s.Name)), console.Count(s.Datagrams))
+			return fmt.Sprintf("%s\t%s\t%s%s", s.Kind, console.Safe(strings.TrimSpace(s.Site+" "+s.Name)),
+				console.Counted(s.Datagrams, "datagram", "datagrams"), parts(", ", part{s.Echoes, "heard first elsewhere"}))
 		})
 	}
 	list(w, "Gaps", in.Gaps, maxListed, func(g Gap) string {

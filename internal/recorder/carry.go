@@ -5,6 +5,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/pdu"
+	"hotwash/timeline"
 )
 
 // Standing returns the PDUs that rebuild all that stands at a time, which is not
@@ -14,6 +15,16 @@ func (r *Recorder) Standing(at archive.Time) ([]archive.Datagram, error) {
 		return nil, err
 	}
 	return r.keyframes.world.Standing(at), nil
+}
+
+// StandingIn returns the PDUs that rebuild all that stands in an archive just
+// before a time.
+func StandingIn(_ context.Context, r *archive.Reader, at archive.Time) ([]archive.Datagram, error) {
+	player, err := timeline.NewPlayer(r, archive.Before(at))
+	if err != nil {
+		return nil, err
+	}
+	return player.World().Standing(at), nil
 }
 
 // Carry stores what stood before this recording began, so that a later part of

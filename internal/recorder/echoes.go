@@ -83,7 +83,7 @@ func (f *echoFinder) count(d *archive.Datagram, n int64) {
 
 // resume drops the marks from next on, and recalls the window before it.
 func (f *echoFinder) resume(sites []int) (err error) {
-	window, err := echoWindow(f.r)
+	window, err := EchoWindow(f.r)
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,8 @@ func (f *echoFinder) recall(from archive.Key, sites []int) error {
 	return c.Err()
 }
 
-func echoWindow(r *archive.Reader) (time.Duration, error) {
+// EchoWindow returns the window in force in an archive.
+func EchoWindow(r *archive.Reader) (time.Duration, error) {
 	text, err := r.Setting(EchoWindowSetting)
 	if err != nil || text == nil {
 		return DefaultEchoWindow, err

@@ -18,7 +18,7 @@ type Options struct {
 	// Start is position 0 of a live recording. Zero leaves it to the earliest
 	// datagram, as for an import.
 	Start archive.Time
-	// Streams are what Datagram.Stream counts in Add and Lost. The default is one
+	// Streams are what Datagram.Stream counts in Add and Lost. Nil means one
 	// live stream whose loss is unknown.
 	Streams []archive.Stream
 	// Gather makes an archive of several sites, whose streams are Gathered and come
@@ -55,7 +55,7 @@ type Status struct {
 // Create starts a recording. If it appends live traffic to an earlier one, the
 // time between them becomes a gap.
 func Create(path string, opts Options) (*Recorder, error) {
-	if len(opts.Streams) == 0 && !opts.Gather {
+	if opts.Streams == nil && !opts.Gather {
 		opts.Streams = []archive.Stream{{Kind: archive.StreamLive}}
 	}
 	r, err := open(path, opts)
@@ -210,6 +210,15 @@ func (r *Recorder) Close(end archive.Time) error {
 		err = closeErr
 	}
 	return err
+}
+
+// Discard closes and deletes the archive. It is for a copy that could not be
+// finished, never for a recording.
+func (r *Recorder) Discard() {
+	_ = r.release() // whatever failed, the file is going
+	for _, suffix := range []string{"-wal", "-shm", ""} {
+		os.Remove(r.w.Path() + suffix)
+	}
 }
 
 func (r *Recorder) release() error {

@@ -16,7 +16,6 @@ import (
 	"hotwash/internal/recorder"
 	"hotwash/internal/source"
 	"hotwash/pdu"
-	"hotwash/timeline"
 )
 
 // Senders beyond maxSenders keep arrival order, and only the first maxWarnings
@@ -135,11 +134,10 @@ func (j *job) judge() {
 }
 
 func (j *job) write(ctx context.Context, path string) error {
-	start, err := timeline.NewPlayer(j.from, archive.Before(j.span.Start))
+	carried, err := recorder.StandingIn(ctx, j.from, j.span.Start)
 	if err != nil {
 		return err
 	}
-	carried := start.World().Standing(j.span.Start)
 	options := recorder.Options{
 		WriteOptions: archive.WriteOptions{Scratch: true},
 		Streams:      []archive.Stream{{Kind: archive.StreamFile}},

@@ -21,6 +21,8 @@ type Request struct {
 	Exercises  []uint8
 	Entities   []string // IDs or markings
 	Types      []pdu.Type
+	// Sites is for whoever opens the recording: Resolve takes it as done.
+	Sites []string
 }
 
 // A Selection is a Request applied to one recording.

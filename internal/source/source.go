@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"hotwash/archive"
+	"hotwash/internal/assemble"
 	"hotwash/internal/console"
 	"hotwash/internal/position"
 	"hotwash/internal/recorder"
@@ -54,6 +55,21 @@ func Open(ctx context.Context, path string, stderr io.Writer) (*Recording, error
 	return &Recording{Reader: r, Name: path}, nil
 }
 
+// OpenSites is Open for what some sites heard, or all of them if none is named.
+// That is a temporary archive with the same positions, so that every reader
+// works on it unchanged; of a live recording it holds what has come so far.
+func OpenSites(ctx context.Context, path string, sites []string, stderr io.Writer) (*Recording, error) {
+	whole, err := Open(ctx, path, stderr)
+	if err != nil || len(sites) == 0 {
+		return whole, err
+	}
+	defer whole.Close()
+	return Temporary(path, func(scratch string) error {
+		out := assemble.Output{Path: scratch, WriteOptions: archive.WriteOptions{Scratch: true}, Stderr: stderr}
+		return assemble.Sites(ctx, path, whole.Reader, sites, out)
+	})
+}
+
 // Temporary has write make an archive at the path that it is given, and opens it
 // as a recording of that name. Close deletes it.
 func Temporary(name string, write func(path string) error) (*Recording, error) {
@@ -91,7 +107,7 @@ func (r *Recording) Close() error {
 func With(ctx context.Context, path string, q selection.Request, stderr io.Writer,
 	use func(*Recording, *selection.Selection) error,
 ) error {
-	rec, err := Open(ctx, path, stderr)
+	rec, err := OpenSites(ctx, path, q.Sites, stderr)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/assemble"
+	"hotwash/internal/cli"
+	"hotwash/internal/info"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+)
+
+func init() { register(newCutCommand) }
+
+func newCutCommand() *cobra.Command {
+	var request selection.Request
+	var out assemble.Output
+	cmd := &cobra.Command{
+		Use:   "cut FILE -o OUT.db",
+		Short: "Write a range, a trial or a filtered part as a new archive",
+		Long: `Cut writes part of a recording as a new archive, and leaves the recording as it is.
+The new one opens with all that stood at its start, and has its voice, bookmarks, trials and profile.`,
+		Example: `  aar cut day.db --trial 3 -o trial3.db
+  aar cut day.db --start ambush --end 42:00 -o ambush.db
+  aar cut day.db --exercise 2 --site alpha -o alpha2.db`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			out.Stderr = cmd.ErrOrStderr()
+			if err := out.Check(args...); err != nil {
+				return err
+			}
+			err := source.With(cmd.Context(), args[0], request, out.Stderr, func(r *source.Recording, s *selection.Selection) error {
+				return assemble.Cut(cmd.Context(), r.Name, r.Reader, s, out)
+			})
+			if err != nil {
+				return err
+			}
+			return info.WriteBrief(out.Stderr, out.Path)
+		},
+	}
+	archiveOutputFlags(cmd, &out)
+	cli.SelectionFlags(cmd, &request)
+	return cmd
+}
+
+func archiveOutputFlags(cmd *cobra.Command, out *assemble.Output) {
+	cmd.Flags().StringVarP(&out.Path, "output", "o", "", "the `archive` to write")
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	cli.ForceFlag(cmd, &out.Force)
+}

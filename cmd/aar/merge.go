@@ -1,0 +1,61 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/assemble"
+	"hotwash/internal/cli"
+	"hotwash/internal/console"
+	"hotwash/internal/info"
+	"hotwash/internal/source"
+)
+
+func init() { register(newMergeCommand) }
+
+func newMergeCommand() *cobra.Command {
+	var merge assemble.Merge
+	var out assemble.Output
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "merge FILE FILE... -o OUT.db",
+		Short: "Put several sites' recordings into one archive, on one clock",
+		Long: `Merge makes from files what a hub makes from its sites: one archive, in which a datagram
+that several sites heard counts once. It also joins the parts of a rotated recording.
+
+A site is named as it was by capture --site, or else after its file. Its clock is set by --offset,
+or else by the corrections that a hub gave it, or else from the traffic that it shares with another.`,
+		Example: `  aar merge alpha.db bravo.db charlie.pcap -o exercise.db
+  aar merge alpha.db voice.db --offset voice=-2.35 -o exercise.db`,
+		Args: cobra.MinimumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			out.Stderr = cmd.ErrOrStderr()
+			if err := out.Check(args...); err != nil {
+				return err
+			}
+			for _, path := range args {
+				r, err := source.Open(cmd.Context(), path, out.Stderr)
+				if err != nil {
+					return err
+				}
+				defer r.Close()
+				merge.Inputs = append(merge.Inputs, assemble.Input{Name: path, Reader: r.Reader})
+			}
+			result, err := merge.Write(cmd.Context(), out)
+			if err == nil {
+				err = info.WriteBrief(out.Stderr, out.Path)
+			}
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return console.JSON(cmd.OutOrStdout(), result)
+			}
+			return result.WriteText(cmd.OutOrStdout())
+		},
+	}
+	archiveOutputFlags(cmd, &out)
+	cmd.Flags().Func("offset", "`SITE=SECONDS` to add to that site's clock, such as bravo=-2.5 (repeatable)", merge.SetOffset)
+	cmd.Flags().DurationVar(&merge.EchoWindow, "echo-window", 0, "equal datagrams at two sites within this `time` are one (default 1s)")
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}

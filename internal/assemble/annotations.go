@@ -1,0 +1,86 @@
+package assemble
+
+import (
+	"errors"
+
+	"hotwash/archive"
+)
+
+// copyAnnotations copies what cannot be derived from the datagrams: what people
+// wrote, and what is known of the recording's own troubles.
+func (a *assembly) copyAnnotations(p *part) error {
+	return errors.Join(a.copyBookmarks(p), a.copyIncidents(p), a.copyGaps(p), a.copyTrials(p))
+}
+
+// holds reports whether a time belongs to the part. What lies outside the whole
+// recording goes with the nearer end.
+func (p *part) holds(t archive.Time) bool {
+	t = min(max(t, p.s.Span.Start), p.s.Span.End)
+	return p.s.Start <= t && t <= p.s.End
+}
+
+func (a *assembly) copyBookmarks(p *part) error {
+	marks, err := p.r.Bookmarks()
+	for _, b := range marks {
+		held := p.holds(b.At)
+		if b.ID, b.At = 0, p.clock.Correct(b.At); held && !a.marked[b] {
+			a.marked[b] = true
+			a.rec.Writer().PutBookmark(b)
+		}
+	}
+	return err
+}
+
+func (a *assembly) copyIncidents(p *part) error {
+	incidents, err := p.r.Incidents()
+	for _, i := range incidents {
+		if p.site != "" {
+			i.Text = p.site + ": " + i.Text
+		}
+		if p.holds(i.At) {
+			a.rec.Writer().PutIncident(archive.Incident{At: p.clock.Correct(i.At), Text: i.Text})
+		}
+	}
+	return err
+}
+
+func (a *assembly) copyGaps(p *part) error {
+	gaps, err := p.r.Gaps()
+	for _, g := range gaps {
+		if int(g.Stream) >= len(p.streams) || !p.streams[g.Stream].wanted {
+			continue
+		}
+		if !p.holds(g.Start) || !p.holds(g.End) {
+			if g.End <= p.s.Start || g.Start >= p.s.End {
+				continue
+			}
+			// Nobody knows on which side of the cut the losses fell.
+			g.Start, g.End, g.Lost = max(g.Start, p.s.Start), min(g.End, p.s.End), archive.LostUnknown
+		}
+		g.Stream, g.Start, g.End = p.streams[g.Stream].number, p.clock.Correct(g.Start), p.clock.Correct(g.End)
+		a.rec.Lost(g)
+	}
+	return err
+}
+
+// copyTrials keeps the trials as they were. A Start or Stop PDU that is filtered
+// out still counts, as a person's signal.
+func (a *assembly) copyTrials(p *part) error {
+	log, err := p.r.TrialLog()
+	if err != nil {
+		return err
+	}
+	c := p.r.Cursor(p.s.From())
+	for i, s := range log.Signals {
+		if s.ByHand || s.Signal == archive.SignalHeard || !p.holds(s.Time) || !p.s.HasExercise(uint8(s.Exercise)) {
+			continue
+		}
+		if p.sites != nil || p.s.FiltersPDUs() {
+			c.Seek(s.Key)
+			d, ok := c.Next()
+			log.Signals[i].ByHand = !ok || !p.streams[d.Stream].wanted || !p.selects(d)
+		}
+	}
+	a.rec.Writer().CopyTrialEdits(log, p.s.Start, p.s.End, p.clock)
+	return c.Err()
+}
