@@ -89,7 +89,7 @@ export function EventsPanel({ session }: { session: Session }) {
             </option>
           ))}
         </select>
-        {camera.selectedKey.value && <Check label="Only the selected entity's" value={onlySelected} />}
+        {camera.selectedKey.value && <Check label="Only those of the selected entity" value={onlySelected} />}
       </div>
       <ul class="scroll list" aria-label="Events" ref={list}>
         {events.value.map(({ at_s, kind, text }, i) => (

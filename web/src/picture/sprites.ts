@@ -79,16 +79,30 @@ export class Sprites {
 
 /** The standard strikes a damaged thing through once and a destroyed one twice. Wrecks also go grey. */
 function drawSymbol(code: string, size: number, damage: number): Sprite {
-  const status = damage === DESTROYED ? "X" : damage > 0 ? "D" : "P";
-  const symbol = new ms.Symbol(`${code.slice(0, 3)}${status}${code.slice(4)}`, {
+  const symbol = new ms.Symbol(code, {
     size,
-    simpleStatusModifier: true,
     strokeWidth: size < 16 ? 7 : 5,
     ...(damage === DESTROYED && { fillColor: Ink.wreck }),
   });
   const image = symbol.asCanvas(devicePixelRatio);
   const { x, y } = symbol.getAnchor();
   const [width, height] = [image.width / devicePixelRatio, image.height / devicePixelRatio];
+  // Drawn here because milsymbol's strokes are black, which is lost on a dark ground.
+  const pen = damage > 0 ? image.getContext("2d") : null;
+  if (pen) {
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    const [left, right, top, bottom] = [width * 0.14, width * 0.86, height * 0.14, height * 0.86];
+    const second = damage === DESTROYED ? `M${left} ${top}L${right} ${bottom}` : "";
+    const strokes = new Path2D(`M${left} ${bottom}L${right} ${top}${second}`);
+    for (const [color, share] of [
+      [Ink.ground, 0.2],
+      [Ink.text, 0.1],
+    ] as const) {
+      pen.strokeStyle = color;
+      pen.lineWidth = size * share;
+      pen.stroke(strokes);
+    }
+  }
   return { image, width, height, anchorX: x, anchorY: y };
 }
 

@@ -18,7 +18,7 @@ export function drawGrid(sheet: Sheet, overMap: boolean): void {
   const step = gridStep(sheet);
   const shade = (line: number) => {
     if (overMap) return "rgba(255, 255, 255, 0.16)";
-    return line % 5 === 0 ? "#232e3d" : "#18212c";
+    return line % 5 === 0 ? "#2b384a" : "#1c2633";
   };
   for (let line = Math.ceil(west / step); line * step < west + width * resolution; line++) {
     pen.fillStyle = shade(line);
@@ -75,16 +75,18 @@ export function drawZones(sheet: Sheet, zones: readonly Zone[]): void {
     pen.fill("evenodd");
     pen.stroke();
   }
-  pen.font = font(12 * sheet.scale, 600);
+  pen.font = font(13 * sheet.scale, 600);
   pen.textAlign = "center";
   pen.textBaseline = "middle";
-  pen.fillStyle = "#8ba3c4";
+  pen.fillStyle = "#9db4d4";
   for (const { name, rings } of zones) {
     const xs = (rings[0] ?? []).map(([x]) => screenX(sheet, x));
     const ys = (rings[0] ?? []).map(([, y]) => screenY(sheet, y));
     const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
     if (right - left < pen.measureText(name).width + 8 || bottom - top < 16) continue;
-    pen.fillText(name, (left + right) / 2, (top + bottom) / 2);
+    // Above the middle where there is room, because the middle is where a lamp hangs.
+    const lift = bottom - top > 110 * sheet.scale ? 22 * sheet.scale : 0;
+    pen.fillText(name, (left + right) / 2, (top + bottom) / 2 - lift);
   }
 }
 

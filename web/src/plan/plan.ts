@@ -20,7 +20,7 @@ import { drawGrid, drawObjects, drawPaint, drawScale, drawWalls, drawZones } fro
 import { onSheet, type Sheet, screenX, screenY } from "./sheet";
 import { TangentPlane } from "./tangent-plane";
 
-const SYMBOL_SIZE = 20;
+const SYMBOL_SIZE = 23;
 
 /**
  * The plan view. OpenLayers pans, zooms and draws the map; everything else is drawn on one
@@ -90,13 +90,15 @@ export class Plan {
 
   dispose(): void {
     for (const stop of this.effects) stop();
-    this.refresh.cancel();
     this.map.dispose();
+    this.refresh.cancel();
   }
 
   private listen(): void {
     const { camera } = this.session;
-    this.map.on("change:size", () => this.resized());
+    this.map.on("change:size", () => {
+      if (this.map.getSize()) this.resized();
+    });
     this.view.on(["change:center", "change:resolution"], () => {
       if (!this.steering) this.publish();
     });

@@ -15,7 +15,6 @@ import {
 } from "lucide-preact";
 import type { FunctionComponent } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { Inspector } from "../panels/inspector";
 import { Button, Check } from "../parts/controls";
 import { PlanView } from "../plan/plan-view";
 import {
@@ -44,7 +43,6 @@ export function Stage({ session }: Props) {
         <LazyStealthView session={session} />
       )}
       <ViewTools session={session} />
-      <Inspector session={session} />
       <Calls session={session} />
       <Notices session={session} />
     </section>

@@ -103,7 +103,7 @@ export class Camera {
       if (!this.selected.peek()) return false;
       // Here heading and pitch are relative to the entity, and a span of 10 is the usual distance.
       const focus = { ...this.focus(), span: 10 };
-      this.change({ view: "3d", mode, follow: true, focus, heading: 0, pitch: mode === "chase" ? -16 : 0 });
+      this.change({ view: "3d", mode, follow: true, focus, heading: 0, pitch: mode === "chase" ? -20 : 0 });
     } else if (this.detachedMode() !== this.mode.peek()) {
       this.change({ view: "3d", mode, heading, pitch, focus: this.nearSelected(), follow: mode !== "free" });
     } else {

@@ -35,8 +35,8 @@ export const DEFAULT_VIEWPOINT: Viewpoint = {
   selected: undefined,
   follow: false,
   mode: "orbit",
-  heading: 20,
-  pitch: -42,
+  heading: 12,
+  pitch: -52,
 };
 
 const short = (n: number) => String(Number(n.toFixed(2)));

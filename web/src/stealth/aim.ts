@@ -41,9 +41,12 @@ function look(
 }
 
 /** Aims the camera at a place, from above or from the viewpoint's direction. */
-export function aimAt(camera: PerspectiveCamera, { mode, heading, pitch }: Viewpoint, focus: Focus): void {
+export function aimAt(camera: PerspectiveCamera, viewpoint: Viewpoint, focus: Focus): void {
+  const { mode, heading, pitch } = viewpoint;
+  // Perspective enlarges the near side, so showing everything takes more room than on the plan.
+  const room = viewpoint.focus ? 1 : mode === "overhead" ? 1.1 : 1.22;
   camera.fov = FIELD;
-  const [target, distance] = [new Vector3().copy(focus), distanceFor(focus.span)];
+  const [target, distance] = [new Vector3().copy(focus), distanceFor(focus.span * room)];
   if (mode === "overhead") look(camera, target, 0, -90, distance);
   else look(camera, target, heading, pitch, distance);
 }
@@ -60,17 +63,12 @@ export function chase(
   reach: (from: Vector3, along: Vector3) => number,
 ): number {
   camera.fov = RIDING_FIELD;
-  const target = new Vector3(entity.x, entity.y, entity.z - rig.bounds.min.z * 0.85);
+  const target = new Vector3(entity.x, entity.y, entity.z - rig.bounds.min.z * 0.7);
   const heading = entity.heading / DEGREE + viewpoint.heading;
-  const wanted = (rig.size * 2 * (viewpoint.focus?.span ?? USUAL_SPAN)) / USUAL_SPAN;
-  // With a wall close behind, it climbs until it has room, rather than look at the back of a head.
-  let [pitch, room] = [viewpoint.pitch, 0];
-  for (; ; pitch -= 3) {
-    room = reach(target, direction(heading, pitch).negate()) - 0.3;
-    if (room >= Math.min(wanted, rig.size * 0.9) || pitch < -80) break;
-  }
+  const wanted = (rig.size * 2.1 * (viewpoint.focus?.span ?? USUAL_SPAN)) / USUAL_SPAN;
+  const room = reach(target, direction(heading, viewpoint.pitch).negate()) - 0.3;
   const distance = clamp(room, Math.min(0.3, wanted), wanted);
-  look(camera, target, heading, pitch, distance);
+  look(camera, target, heading, viewpoint.pitch, distance);
   return distance;
 }
 

@@ -31,7 +31,7 @@ export class Ground {
   );
   private readonly grid = new LineSegments(
     gridLines(),
-    new LineBasicMaterial({ color: "#2e3c4f", depthWrite: false }),
+    new LineBasicMaterial({ color: "#34445a", depthWrite: false }),
   );
 
   constructor() {
@@ -85,7 +85,9 @@ function standsOnGround({ is }: Entity): boolean {
 
 function gridLines(): BufferGeometry {
   const ends: number[] = [];
-  for (let i = -SQUARES; i <= SQUARES; i++)
-    ends.push(i, -SQUARES, 0, i, SQUARES, 0, -SQUARES, i, 0, SQUARES, i, 0);
+  // In short lengths: software rendering drops a long line that passes behind the camera.
+  for (let i = -SQUARES; i <= SQUARES; i++) {
+    for (let j = -SQUARES; j < SQUARES; j += 2) ends.push(i, j, 0, i, j + 2, 0, j, i, 0, j + 2, i, 0);
+  }
   return new BufferGeometry().setAttribute("position", new Float32BufferAttribute(ends, 3));
 }

@@ -1,5 +1,4 @@
 import {
-  BoxGeometry,
   type BufferGeometry,
   Color,
   Group,
@@ -13,14 +12,15 @@ import {
   Shape,
   ShapeGeometry,
   Vector2,
+  type Vector3,
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import type { PaintMark, Point, Recording, SceneObject, Wall, Zone } from "../api/types";
+import type { PaintMark, Point, Recording, SceneObject, Zone } from "../api/types";
 import { doorBearing, objectColor } from "../picture/moment";
 import type { Scenery } from "../session/room";
 import { matte, piece, pivot, Solid } from "./kit";
+import { hides, offsetFrom, type Panel, panelsOf, WALL_THICKNESS, Walls } from "./walls";
 
-const WALL_THICKNESS = 0.12;
 const MOST_MARKS = 2000;
 /** Paint this near a wall is on it. */
 const ON_WALL = 0.35;
@@ -39,7 +39,8 @@ export class Site {
   private readonly fixtures = new Group();
   private readonly floors = new Group();
   private readonly paint = new InstancedMesh(Solid.ball, new MeshLambertMaterial(), MOST_MARKS);
-  private owned: BufferGeometry[] = [];
+  private walls: Walls | undefined;
+  private floor: BufferGeometry | undefined;
   private plan = "";
   private recording: Recording | undefined;
   private scenery: Scenery | undefined;
@@ -58,11 +59,23 @@ export class Site {
 
   update(recording: Recording, scenery: Scenery, position: number, showFloors: boolean): void {
     if (recording !== this.recording) this.build(recording);
-    if (scenery !== this.scenery) this.furnish(scenery, recording.walls);
+    if (scenery !== this.scenery) this.furnish(scenery, panelsOf(recording.walls));
     this.floors.visible = showFloors;
     const doors = scenery.objects.filter((object) => object.kind === "door");
     doors.forEach((door, i) => {
       this.doors.children[i]?.rotation.set(0, 0, Math.PI / 2 - doorBearing(door, position));
+    });
+  }
+
+  /** Cuts away the walls and doors between the camera and its subject; with no subject, restores them. */
+  reveal(camera: Vector3, subject: Vector3 | undefined): void {
+    const inTheWay = (panel: Panel) => subject !== undefined && hides(panel, camera, subject);
+    this.walls?.cutAway(inTheWay);
+    const doors = this.scenery?.objects.filter((object) => object.kind === "door");
+    this.doors.children.forEach((leaf, i) => {
+      const { width_m: length = 0, height_m: height = 0 } = doors?.[i] ?? {};
+      const [ux, uy] = [Math.cos(leaf.rotation.z), Math.sin(leaf.rotation.z)];
+      leaf.scale.z = inTheWay({ ...leaf.position, ux, uy, length, height }) ? 0.08 : 1;
     });
     this.solid.updateMatrixWorld(true);
   }
@@ -72,9 +85,15 @@ export class Site {
     return ray.intersectObject(this.solid)[0]?.distance ?? Infinity;
   }
 
+  /** The same for the user's model alone, which cannot be cut away. */
+  reachInModel(ray: Raycaster): number {
+    return (this.model && ray.intersectObject(this.model)[0]?.distance) ?? Infinity;
+  }
+
   dispose(): void {
-    for (const geometry of this.owned) geometry.dispose();
-    this.owned = [];
+    this.walls?.dispose();
+    this.floor?.dispose();
+    this.walls = this.floor = undefined;
   }
 
   private build(recording: Recording): void {
@@ -89,22 +108,18 @@ export class Site {
       this.building.add(this.model);
       return;
     }
-    const boxes = recording.walls.flatMap(wallBoxes);
-    if (boxes.length > 0) this.building.add(new Mesh(this.own(mergeGeometries(boxes)), matte("#8795a9")));
+    this.walls = new Walls(panelsOf(recording.walls));
+    this.building.add(this.walls.mesh);
     const floors = recording.zones.flatMap(floorOf);
     if (floors.length > 0) {
-      const mesh = new Mesh(this.own(mergeGeometries(floors)), FLOOR);
+      this.floor = mergeGeometries(floors);
+      const mesh = new Mesh(this.floor, FLOOR);
       mesh.renderOrder = -1;
       this.floors.add(mesh);
     }
   }
 
-  private own(geometry: BufferGeometry): BufferGeometry {
-    this.owned.push(geometry);
-    return geometry;
-  }
-
-  private furnish(scenery: Scenery, walls: readonly Wall[]): void {
+  private furnish(scenery: Scenery, walls: readonly Panel[]): void {
     this.scenery = scenery;
     this.doors.clear();
     this.fixtures.clear();
@@ -122,18 +137,6 @@ export class Site {
     this.paint.instanceMatrix.needsUpdate = true;
     if (this.paint.instanceColor) this.paint.instanceColor.needsUpdate = true;
   }
-}
-
-function segments({ points }: Wall): [Point, Point][] {
-  return points.slice(1).map((to, i) => [points[i] ?? to, to]);
-}
-
-function wallBoxes(wall: Wall): BufferGeometry[] {
-  return segments(wall).map(([[x0, y0, z0], [x1, y1, z1]]) =>
-    new BoxGeometry(Math.hypot(x1 - x0, y1 - y0) + WALL_THICKNESS * 0.98, WALL_THICKNESS, wall.height_m)
-      .rotateZ(Math.atan2(y1 - y0, x1 - x0))
-      .translate((x0 + x1) / 2, (y0 + y1) / 2, Math.min(z0, z1) + wall.height_m / 2),
-  );
 }
 
 function floorOf({ rings, z }: Zone): BufferGeometry[] {
@@ -169,15 +172,14 @@ function objectShape(object: SceneObject): Object3D[] {
 }
 
 /** A blob of paint: flat on the wall that it is near, and otherwise on the ground. */
-function splash({ at: [x, y, z], radius_m }: PaintMark, walls: readonly Wall[]): Object3D {
+function splash({ at: [x, y, z], radius_m }: PaintMark, walls: readonly Panel[]): Object3D {
   const blob = new Object3D();
   blob.position.set(x, y, z);
   blob.scale.set(2 * radius_m, 2 * radius_m, 0.05);
   let least = ON_WALL;
-  for (const [[x0, y0], [x1, y1]] of walls.flatMap(segments)) {
-    const length = Math.hypot(x1 - x0, y1 - y0);
-    const [ux, uy] = [(x1 - x0) / length, (y1 - y0) / length];
-    const [along, across] = [(x - x0) * ux + (y - y0) * uy, (y - y0) * ux - (x - x0) * uy];
+  for (const panel of walls) {
+    const { x: x0, y: y0, ux, uy, length } = panel;
+    const { along, across } = offsetFrom(panel, { x, y });
     if (!(along >= 0 && along <= length && Math.abs(across) < least)) continue;
     least = Math.abs(across);
     // Paint on the wall's very line could be on either face, so it shows on both.

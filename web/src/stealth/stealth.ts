@@ -29,7 +29,7 @@ import { Sharpness } from "./sharpness";
 import { Site } from "./site";
 import { Steering } from "./steering";
 
-const SYMBOL_SIZE = 15;
+const SYMBOL_SIZE = 17;
 /** After this long without a change, the picture is drawn once more at full resolution. */
 const SETTLE_MS = 350;
 /** Lines of sight are tested only for so many entities; it is for buildings, not battles. */
@@ -153,9 +153,9 @@ export class Stealth {
     if (this.session.room.frame.peek()) announcePicture();
   }
 
-  private reach(from: Vector3, along: Vector3): number {
+  private rayFrom(from: Vector3, along: Vector3): Raycaster {
     this.ray.set(from, along);
-    return this.site.reach(this.ray);
+    return this.ray;
   }
 
   /** Aims the lens and fits the ground and haze to it. It returns the entity whose eyes these are, if any. */
@@ -169,7 +169,9 @@ export class Stealth {
     const rig = ridden && this.cast.rigFor(ridden, moment.recording.figures);
     let distance = distanceFor(focus.span);
     if (ridden && rig && viewpoint.mode === "chase") {
-      distance = chase(lens, viewpoint, ridden, rig, (from, along) => this.reach(from, along));
+      distance = chase(lens, viewpoint, ridden, rig, (from, along) =>
+        this.site.reachInModel(this.rayFrom(from, along)),
+      );
     } else if (rig) {
       throughEyes(lens, viewpoint, rig);
       distance = rig.size;
@@ -179,6 +181,8 @@ export class Stealth {
       aimAt(lens, viewpoint, focus);
     }
 
+    const subject = viewpoint.follow && viewpoint.mode !== "eyes" ? camera.selected.value : undefined;
+    this.site.reveal(lens.position, subject && new Vector3().copy(subject));
     this.ground.settle(moment.recording, moment.entities, focus, distance);
     const height = Math.abs(lens.position.z - this.ground.level);
     const horizon = this.ground.spread(
@@ -221,7 +225,7 @@ export class Stealth {
         continue;
       if (inside && markers.length < MOST_SIGHT_LINES) {
         const away = point.sub(lens.position).length();
-        if (this.reach(lens.position, point.normalize()) < away) continue;
+        if (this.site.reach(this.rayFrom(lens.position, point.normalize())) < away) continue;
       }
       markers.push({
         entity,
