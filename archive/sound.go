@@ -1,6 +1,9 @@
 package archive
 
-import "database/sql"
+import (
+	"cmp"
+	"database/sql"
+)
 
 // A Run says where some of a radio clip's samples are. They stay in the stored
 // datagrams, in Signals of the clip's radio that follow each other with no loss,
@@ -54,19 +57,27 @@ type Mic struct {
 	Channel    string
 	Input      string // the device or file
 	Continuous bool   // the sound between its clips is kept too
+	Site       string // where it stood, if that has a name
+	// Name is its channel at its site. It differs from Channel where two sites
+	// chose one name. PutMic takes an empty Name for the Channel.
+	Name string
+	// Gathered is how far its sound has reached a hub, on the site's own clock.
+	Gathered Time
 }
 
 // PutMic queues a microphone. One that is recorded again stays continuous only
 // if it has always been.
 func (w *Writer) PutMic(m Mic) {
-	w.exec(`INSERT INTO mics VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-		SET input = excluded.input, continuous = continuous AND excluded.continuous`, m.Channel, m.Input, m.Continuous)
+	w.exec(`INSERT INTO mics VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+		SET input = excluded.input, continuous = continuous AND excluded.continuous,
+			gathered_ns = max(gathered_ns, excluded.gathered_ns)`,
+		m.Channel, m.Input, m.Continuous, m.Site, cmp.Or(m.Name, m.Channel), m.Gathered)
 }
 
-// Mics lists the microphones by name.
+// Mics lists the microphones by channel.
 func (r *Reader) Mics() ([]Mic, error) {
-	return selectAll(r.db, func(m *Mic) []any { return []any{&m.Channel, &m.Input, &m.Continuous} },
-		`SELECT channel, input, continuous FROM mics ORDER BY channel`)
+	return selectAll(r.db, func(m *Mic) []any { return []any{&m.Channel, &m.Input, &m.Continuous, &m.Site, &m.Name, &m.Gathered} },
+		`SELECT channel, input, continuous, site, name, gathered_ns FROM mics ORDER BY channel`)
 }
 
 // MicSound is a second or two of a microphone. Its samples are spread evenly
@@ -97,4 +108,12 @@ func (r *Reader) NextMicSound(channel string, t Time) (start Time, ok bool, err 
 	var found sql.NullInt64
 	err = r.db.QueryRow(`SELECT min(start_ns) FROM mic_sound WHERE channel = ? AND start_ns >= ?`, channel, t).Scan(&found)
 	return Time(found.Int64), found.Valid, explain(err)
+}
+
+// MicExtent returns the first start and the last end of what MicSound would
+// list, without reading it. They are equal if there is none.
+func (r *Reader) MicExtent(channel string, from, to Time) (extent Interval, err error) {
+	err = r.db.QueryRow(`SELECT ifnull(min(start_ns), 0), ifnull(max(end_ns), 0) FROM mic_sound
+		WHERE channel = ?1 AND start_ns < ?3 AND end_ns > ?2`, channel, from, to).Scan(&extent.Start, &extent.End)
+	return extent, explain(err)
 }

@@ -8,8 +8,9 @@ import (
 const (
 	// maxClip cuts up a gate that never closes.
 	maxClip = 10 * time.Minute
-	// maxSound is the longest Sound that Drain returns.
-	maxSound = 2 * time.Second
+	// maxSound and maxSamples bound a Sound that Drain returns.
+	maxSound   = 2 * time.Second
+	maxSamples = 100_000
 	// Sounds less than seam apart follow one another.
 	seam = 20 * time.Microsecond
 	// A pause of less than breath is still talk.
@@ -131,7 +132,8 @@ func (m *Mic) take(f frame) {
 func (m *Mic) keep(s Sound) {
 	if n := len(m.sounds); n > 0 {
 		last := &m.sounds[n-1]
-		if last.Rate == s.Rate && (s.Start-last.End).Abs() <= seam && s.End-last.Start <= maxSound {
+		fits := s.End-last.Start <= maxSound && len(last.Samples)+len(s.Samples) <= maxSamples
+		if fits && last.Rate == s.Rate && (s.Start-last.End).Abs() <= seam {
 			last.End, last.Samples = s.End, append(last.Samples, s.Samples...)
 			return
 		}

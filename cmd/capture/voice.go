@@ -58,7 +58,7 @@ func (v *voiceFlags) open(cmd *cobra.Command, f *flags, path string) (err error)
 		}
 		return nil
 	}
-	v.Stdin = os.Stdin
+	v.Stdin, v.Site = os.Stdin, f.site
 	importing, piped := len(f.job.Inputs) > 0, slices.Contains(f.job.Inputs, "-")
 	switch {
 	case piped && v.UsesStdin():

@@ -169,5 +169,6 @@ func (s *stream) ownTime(t archive.Time) archive.Time {
 }
 
 func (p *part) copyMics(ctx context.Context, w *archive.Writer) error {
-	return voice.CopyMics(ctx, p.r, w, p.s.Start, p.s.End)
+	from, to := p.reach()
+	return voice.CopyMics(ctx, p.r, w, from, to, voice.Origin{Site: p.site, Clock: p.clock, Only: p.sites})
 }

@@ -103,7 +103,7 @@ func (r *Rig) Alone(ctx context.Context, path string, options recorder.Options, 
 			return err
 		}
 	}
-	options.Start, options.Streams = 0, []archive.Stream{{Kind: archive.StreamFile, Name: "voice", LossKnown: true}}
+	options.Start, options.Streams = 0, []archive.Stream{{Site: r.config.Site, Kind: archive.StreamFile, Name: "voice", LossKnown: true}}
 	rec, err := recorder.Create(path, options)
 	if err != nil {
 		return err

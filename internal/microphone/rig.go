@@ -39,6 +39,7 @@ type Config struct {
 	Rate      int      // of devices and of raw PCM
 	Gate      vox.GateOptions
 	KeepAudio bool
+	Site      string // where they stand, if that has a name
 	Stdin     *os.File
 	// Live says that the recording runs in real time. Then a pipe's sound is
 	// placed when it arrives, as a device's is.
@@ -133,7 +134,7 @@ func (r *Rig) addChannel(s spec, input string) (*voice.Mic, error) {
 	if s.input > 0 {
 		input += fmt.Sprintf("#%d", s.input)
 	}
-	mic, err := r.mics.Add(archive.Mic{Channel: s.channel, Input: input, Continuous: r.config.KeepAudio}, r.config.Gate)
+	mic, err := r.mics.Add(archive.Mic{Channel: s.channel, Input: input, Continuous: r.config.KeepAudio, Site: r.config.Site}, r.config.Gate)
 	if err == nil {
 		r.channels = append(r.channels, mic)
 	}

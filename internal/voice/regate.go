@@ -124,10 +124,13 @@ func (job Regate) choose(r *archive.Reader) (mics []*regating, results []*Regate
 			return nil, nil, usage.Errorf("no microphone %q was recorded with --keep-audio", name)
 		}
 	}
-	var room vox.Room
+	rooms := map[string]*vox.Room{} // a voice cannot leak to another site
 	for _, mic := range stored {
+		if rooms[mic.Site] == nil {
+			rooms[mic.Site] = &vox.Room{}
+		}
 		m := &regating{channel: mic.Channel, done: archive.First().Time}
-		if m.Mic, err = room.Mic(job.Gate, false); err != nil {
+		if m.Mic, err = rooms[mic.Site].Mic(job.Gate, false); err != nil {
 			return nil, nil, err
 		}
 		if mic.Continuous && (len(job.Channels) == 0 || slices.Contains(job.Channels, mic.Channel)) {

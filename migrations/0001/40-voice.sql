@@ -49,9 +49,12 @@ CREATE INDEX clip_runs_by_start ON clip_runs (start_ns);
 CREATE INDEX clip_runs_by_length ON clip_runs (end_ns - start_ns);
 
 CREATE TABLE mics (
-  channel    TEXT PRIMARY KEY,
-  input      TEXT    NOT NULL, -- the device or file
-  continuous INTEGER NOT NULL  -- 1 if the sound between its clips is kept too
+  channel     TEXT PRIMARY KEY,
+  input       TEXT    NOT NULL, -- the device or file
+  continuous  INTEGER NOT NULL, -- 1 if the sound between its clips is kept too
+  site        TEXT    NOT NULL, -- where it stood; empty if that has no name
+  name        TEXT    NOT NULL, -- its channel there, which another site may have too
+  gathered_ns INTEGER NOT NULL  -- at a hub, how far its sound has come, on the site's clock
 ) WITHOUT ROWID;
 
 CREATE TABLE mic_sound (
