@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"hotwash/archive"
+	"hotwash/internal/analysis"
 	"hotwash/internal/voice"
 	"hotwash/pdu"
 )
@@ -30,5 +31,5 @@ type staleDeriver interface {
 
 // newDerivers lists what an archive derives in order, beside its keyframes.
 func newDerivers(w *archive.Writer, warn func(string)) []Deriver {
-	return []Deriver{voice.NewDeriver(w, warn)}
+	return []Deriver{voice.NewDeriver(w, warn), analysis.NewDeriver(w, warn)}
 }

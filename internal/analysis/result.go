@@ -1,0 +1,302 @@
+package analysis
+
+import (
+	"time"
+
+	"hotwash/archive"
+	"hotwash/pdu"
+)
+
+// Summary is the result of aar summary. Lists are never nil, and a measure that
+// is undefined is a nil pointer. Positions count from the start of the recording.
+type Summary struct {
+	Files  []string `json:"files"`
+	StartS float64  `json:"start_s"`
+	EndS   float64  `json:"end_s"`
+	// Counts is of all in the range but excluded trials. Outside is the part of
+	// it that fell in no trial or in a recess, and so is in no row below.
+	Counts
+	Outside   Counts           `json:"outside_trials"`
+	KillList  []Kill           `json:"kill_list"`
+	Exercises []ExerciseCounts `json:"exercises"`
+	Loss
+	Gaps []Gap `json:"gaps"`
+	// ImpossiblePositions counts the updates whose location was ignored.
+	ImpossiblePositions int `json:"impossible_positions"`
+	ExcludedTrials      int `json:"excluded_trials"`
+
+	Breakdown                // the sum of the trials'
+	Trials    []TrialSummary `json:"trials"`
+}
+
+// Counts are the measures that count events.
+type Counts struct {
+	Shots        int `json:"shots"`
+	Detonations  int `json:"detonations"`
+	Hits         int `json:"hits"`
+	Kills        int `json:"kills"`
+	Fratricides  int `json:"fratricides"`
+	Collisions   int `json:"collisions"`
+	FriendlyHits int `json:"friendly_hits"`
+	NeutralsHit  int `json:"neutrals_hit"`
+	WreckHits    int `json:"wreck_hits"`
+}
+
+// ExerciseCounts is one exercise's share of a Summary's Counts.
+type ExerciseCounts struct {
+	Exercise uint8 `json:"exercise"`
+	Counts
+}
+
+// Loss says how far a recording can be trusted over some time.
+type Loss struct {
+	Lost        *int64  `json:"lost"` // datagrams; nil where that cannot be told
+	LostAtLeast int64   `json:"lost_at_least"`
+	GapS        float64 `json:"gap_s"`
+}
+
+// Gap is a time in which datagrams were missed.
+type Gap struct {
+	File   string  `json:"file,omitempty"` // if there are several
+	StartS float64 `json:"start_s"`
+	EndS   float64 `json:"end_s"`
+	Lost   *int64  `json:"lost"`
+	Cause  string  `json:"cause"`
+}
+
+// Kill is one entity's death.
+type Kill struct {
+	File        string   `json:"file,omitempty"` // if there are several
+	AtS         float64  `json:"at_s"`
+	Exercise    uint8    `json:"exercise"`
+	Trial       *int     `json:"trial"`
+	Victim      pdu.ID   `json:"victim"`
+	VictimName  string   `json:"victim_name"`
+	Shooter     *pdu.ID  `json:"shooter"`
+	ShooterName string   `json:"shooter_name"`
+	Basis       string   `json:"basis"`
+	Fratricide  bool     `json:"fratricide"`
+	RangeM      *float64 `json:"range_m"`
+	BlastM      *float64 `json:"blast_distance_m"`
+}
+
+// Measures are those of an entity, or the sum for several.
+type Measures struct {
+	Counts
+	Accuracy   *float64 `json:"accuracy"` // from 0 to 1
+	MeanRangeM *float64 `json:"mean_range_m"`
+	MaxRangeM  *float64 `json:"max_range_m"`
+	HitsTaken  int      `json:"hits_taken"`
+	Deaths     int      `json:"deaths"`
+
+	DistanceM   *float64   `json:"distance_m"`
+	TimeAliveS  *float64   `json:"time_alive_s"`
+	Jumps       int        `json:"jumps"`
+	Zones       []ZoneTime `json:"zones"`        // those entered, in the profile's order
+	SearchOrder []string   `json:"search_order"` // empty for a sum of trials
+
+	ObjectsDealtWith int `json:"objects_dealt_with"`
+	ObjectChanges    int `json:"object_changes"`
+	PaintMarks       int `json:"paint_marks"`
+	Talk
+}
+
+// ZoneTime is the time spent in one zone.
+type ZoneTime struct {
+	Zone    string   `json:"zone"`
+	TimeS   float64  `json:"time_s"`
+	Entries int      `json:"entries"`
+	FirstS  *float64 `json:"first_entry_s"` // into the trial; nil for a sum of trials
+}
+
+// Talk measures speech.
+type Talk struct {
+	Calls    int     `json:"calls"`
+	TalkS    float64 `json:"talk_s"`
+	Overlaps int     `json:"overlaps"`
+	OverlapS float64 `json:"overlap_s"`
+}
+
+// Breakdown holds the measures of each who took part.
+type Breakdown struct {
+	Forces   []Group         `json:"forces"`
+	Teams    []Group         `json:"teams"`
+	Entities []EntitySummary `json:"entities"`
+	Nets     []Voice         `json:"nets"`
+	Speakers []Voice         `json:"speakers"`
+}
+
+// Group is a force or a team.
+type Group struct {
+	Exercise uint8      `json:"exercise"`
+	Name     string     `json:"name"`
+	Force    *pdu.Force `json:"force,omitempty"`
+	Members  int        `json:"members"`
+	Measures
+}
+
+// EntitySummary is one entity.
+type EntitySummary struct {
+	ID       pdu.ID          `json:"id"`
+	Exercise uint8           `json:"exercise"`
+	Name     string          `json:"name"` // the profile's, or else the marking, or else the ID
+	Marking  string          `json:"marking"`
+	Role     string          `json:"role"`
+	Team     string          `json:"team"`
+	Force    pdu.Force       `json:"force"`
+	Type     *pdu.EntityType `json:"type"`
+	TypeName string          `json:"type_name"`
+	Measures
+}
+
+// Voice is a net or a speaker.
+type Voice struct {
+	Exercise uint8   `json:"exercise"`
+	Name     string  `json:"name"`
+	Entity   *pdu.ID `json:"entity,omitempty"`
+	Talk
+}
+
+// Trial describes a trial.
+type Trial struct {
+	Number    int                 `json:"number"`
+	Exercise  uint8               `json:"exercise"`
+	Name      string              `json:"name"`
+	Start     time.Time           `json:"start"`
+	StartS    float64             `json:"start_s"`
+	EndS      float64             `json:"end_s"`
+	DurationS float64             `json:"duration_s"` // less the recesses
+	RecessS   float64             `json:"recess_s"`
+	Open      bool                `json:"open"` // nothing has ended it
+	Origin    archive.TrialOrigin `json:"origin"`
+	Corrected bool                `json:"corrected"`
+	Excluded  bool                `json:"excluded"`
+	Tags      map[string]string   `json:"tags"`
+}
+
+// Describe gives a trial with positions that count from start.
+func Describe(t *archive.Trial, start archive.Time) Trial {
+	return Trial{
+		Number: t.Number, Exercise: t.Exercise, Name: t.Name, Start: t.Start.UTC(),
+		StartS: t.Start.Sub(start).Seconds(), EndS: t.End.Sub(start).Seconds(),
+		DurationS: t.Duration().Seconds(), RecessS: (t.End.Sub(t.Start) - t.Duration()).Seconds(),
+		Open: t.Open, Origin: t.Origin, Corrected: t.Corrected, Excluded: t.Excluded, Tags: t.Tags,
+	}
+}
+
+// TrialSummary is the measures of one trial, or of the part of it in the range.
+type TrialSummary struct {
+	File string `json:"file"`
+	Trial
+	MeasuredS float64 `json:"measured_s"` // how much of DurationS is in the range
+
+	TimeLimitS  *float64 `json:"time_limit_s"`
+	TimeLeftS   *float64 `json:"time_left_s"` // below zero if it ran over
+	WithinLimit *bool    `json:"within_limit"`
+	Goals       int      `json:"objects_to_deal_with"`
+	CompletedS  *float64 `json:"completed_s"` // into the trial, when the last of them was
+	ZonesToFind int      `json:"zones_to_search"`
+
+	Measures
+	Loss
+	Breakdown
+}
+
+// Append adds the trials and the counts of another recording. The sums for
+// entities and groups are dropped, since an ID need not be the same person in both.
+func (s *Summary) Append(o *Summary) {
+	s.label()
+	o.label()
+	s.Files, s.StartS, s.EndS = append(s.Files, o.Files...), 0, 0
+	s.Counts.add(&o.Counts)
+	s.Outside.add(&o.Outside)
+	s.KillList, s.Gaps, s.Trials = append(s.KillList, o.KillList...), append(s.Gaps, o.Gaps...), append(s.Trials, o.Trials...)
+	for _, e := range o.Exercises {
+		s.exercise(e.Exercise).add(&e.Counts)
+	}
+	if s.LostAtLeast += o.LostAtLeast; s.Lost != nil && o.Lost != nil {
+		s.Lost = new(s.LostAtLeast)
+	} else {
+		s.Lost = nil
+	}
+	s.GapS += o.GapS
+	s.ImpossiblePositions += o.ImpossiblePositions
+	s.ExcludedTrials += o.ExcludedTrials
+	s.Breakdown = emptyBreakdown()
+}
+
+// label names the file in the lists of a summary that has only one.
+func (s *Summary) label() {
+	if len(s.Files) != 1 {
+		return
+	}
+	for i := range s.KillList {
+		s.KillList[i].File = s.Files[0]
+	}
+	for i := range s.Gaps {
+		s.Gaps[i].File = s.Files[0]
+	}
+}
+
+func (s *Summary) exercise(id uint8) *Counts {
+	for i := range s.Exercises {
+		if s.Exercises[i].Exercise == id {
+			return &s.Exercises[i].Counts
+		}
+	}
+	s.Exercises = append(s.Exercises, ExerciseCounts{Exercise: id})
+	return &s.Exercises[len(s.Exercises)-1].Counts
+}
+
+func emptyBreakdown() Breakdown {
+	return Breakdown{[]Group{}, []Group{}, []EntitySummary{}, []Voice{}, []Voice{}}
+}
+
+func (c *Counts) add(o *Counts) {
+	c.Shots += o.Shots
+	c.Detonations += o.Detonations
+	c.Hits += o.Hits
+	c.Kills += o.Kills
+	c.Fratricides += o.Fratricides
+	c.Collisions += o.Collisions
+	c.FriendlyHits += o.FriendlyHits
+	c.NeutralsHit += o.NeutralsHit
+	c.WreckHits += o.WreckHits
+}
+
+// friendly reports whether an event's actor and target are two of one force.
+func friendly(e *archive.Event) bool {
+	return e.Actor.Force != pdu.ForceOther && e.Actor.Force == e.Target.Force && e.Actor.ID != e.Target.ID
+}
+
+// countsOf returns what one event adds to the counts.
+func countsOf(e *archive.Event) (c Counts) {
+	switch e.Kind {
+	case archive.EventShot:
+		c.Shots = 1
+	case archive.EventDetonation:
+		hit := e.Outcome == OutcomeHit
+		c.Detonations, c.Hits, c.WreckHits = 1, one(hit), one(e.Outcome == OutcomeWreck)
+		c.FriendlyHits, c.NeutralsHit = one(hit && friendly(e)), one(hit && e.Target.Force.Side() == pdu.ForceNeutral)
+	case archive.EventKill:
+		c.Kills, c.Fratricides = 1, one(friendly(e))
+	case archive.EventCollision:
+		c.Collisions = 1
+	}
+	return c
+}
+
+func one(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// when returns a pointer to v if it is defined, and otherwise nil.
+func when[T any](defined bool, v T) *T {
+	if !defined {
+		return nil
+	}
+	return &v
+}
