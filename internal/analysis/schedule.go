@@ -6,29 +6,10 @@ import (
 	"slices"
 
 	"hotwash/archive"
-	"hotwash/pdu"
 )
 
 // maxSignals bounds the starts and stops that make trials. Repeats do not count.
 const maxSignals = 5000
-
-// SignalOf returns what a Start/Resume or a Stop/Freeze does to a trial, and to
-// whom it is addressed. It reports false for any other PDU.
-func SignalOf(p pdu.Raw) (s archive.Signal, receiver pdu.ID, ok bool) {
-	switch p.Type() {
-	case pdu.TypeStartResume, pdu.TypeStartResumeR:
-		var start pdu.StartResume
-		ok = start.Unmarshal(p) == nil
-		return archive.SignalStart, start.Receiver, ok
-	case pdu.TypeStopFreeze, pdu.TypeStopFreezeR:
-		var stop pdu.StopFreeze
-		if ok = stop.Unmarshal(p) == nil; stop.Reason == pdu.StopRecess {
-			return archive.SignalRecess, stop.Receiver, ok
-		}
-		return archive.SignalStop, stop.Receiver, ok
-	}
-	return "", pdu.ID{}, false
-}
 
 // schedule knows which trial each exercise is in, as the signals come.
 type schedule struct {

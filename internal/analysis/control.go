@@ -1,0 +1,55 @@
+package analysis
+
+import (
+	"time"
+
+	"hotwash/archive"
+	"hotwash/pdu"
+)
+
+// Control says to whom, and as whom, simulators are told to start and stop.
+type Control struct {
+	Version, Exercise uint8          // a version of 0 means 7
+	From              pdu.ID         // the manager's site and application
+	To                pdu.ID         // zero for everyone
+	Reason            pdu.StopReason // of a stop; zero means termination
+}
+
+// PDU returns the Start/Resume or the Stop/Freeze for a signal. Its time to act
+// is long past, so a simulator obeys at once whatever its clock says.
+func (c Control) PDU(s archive.Signal, now time.Time) pdu.Raw {
+	header := pdu.Header{Version: c.Version, Exercise: c.Exercise, Timestamp: pdu.TimestampOf(now, false)}
+	parties, request := pdu.Parties{Originator: c.From, Receiver: c.To}, uint32(now.UnixMilli())
+	if c.To.IsZero() {
+		parties.Receiver = pdu.ID{Site: pdu.All, Application: pdu.All, Number: pdu.All}
+	}
+	switch {
+	case s == archive.SignalStart:
+		return (&pdu.StartResume{Header: header, Parties: parties, Request: request}).Append(nil)
+	case s == archive.SignalRecess:
+		c.Reason = pdu.StopRecess
+	case c.Reason == pdu.StopOther:
+		c.Reason = pdu.StopTermination
+	}
+	// A frozen simulator goes on sending and receiving, so that its entities stay in view.
+	const sendAndReceive = 2 | 4
+	return (&pdu.StopFreeze{Header: header, Parties: parties, Reason: c.Reason, FrozenBehavior: sendAndReceive, Request: request}).Append(nil)
+}
+
+// SignalOf returns what a Start/Resume or a Stop/Freeze does to a trial, and to
+// whom it is addressed. It reports false for any other PDU.
+func SignalOf(p pdu.Raw) (s archive.Signal, receiver pdu.ID, ok bool) {
+	switch p.Type() {
+	case pdu.TypeStartResume, pdu.TypeStartResumeR:
+		var start pdu.StartResume
+		ok = start.Unmarshal(p) == nil
+		return archive.SignalStart, start.Receiver, ok
+	case pdu.TypeStopFreeze, pdu.TypeStopFreezeR:
+		var stop pdu.StopFreeze
+		if ok = stop.Unmarshal(p) == nil; stop.Reason == pdu.StopRecess {
+			return archive.SignalRecess, stop.Receiver, ok
+		}
+		return archive.SignalStop, stop.Receiver, ok
+	}
+	return "", pdu.ID{}, false
+}
