@@ -16,13 +16,15 @@ import (
 const maxUnpacked = 128 << 20
 
 var (
-	unzstd = sync.OnceValue(func() *zstd.Decoder {
+	// Made at once, since it holds a channel: made on first use inside a
+	// testing/synctest bubble, it would serve no one outside that bubble.
+	unzstd = func() *zstd.Decoder {
 		d, err := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxUnpacked))
 		if err != nil {
 			panic(err) // the option is a constant
 		}
 		return d
-	})
+	}()
 	rawPool = sync.Pool{New: func() any { return new([]byte) }}
 )
 
@@ -37,7 +39,7 @@ func (p packed) decode() (*batch, error) {
 	raw := rawPool.Get().(*[]byte)
 	defer rawPool.Put(raw)
 	var err error
-	if *raw, err = unzstd().DecodeAll(p.data, (*raw)[:0]); err != nil {
+	if *raw, err = unzstd.DecodeAll(p.data, (*raw)[:0]); err != nil {
 		return nil, fmt.Errorf("%w: %w", err, ErrDamaged)
 	}
 	return decodeColumns(*raw)
