@@ -112,6 +112,7 @@ func TestDeadReckon_NoNaNEscapes(t *testing.T) {
 	})
 }
 
+// "Dead reckoning at zero turn rate".
 func TestDeadReckon_TurnRatesDownToZero(t *testing.T) {
 	for _, rate := range []float32{0, 1e-30, 1e-9, 1e-4, 0.0499, 0.0501, 1} {
 		s := pdu.EntityState{

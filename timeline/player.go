@@ -35,6 +35,7 @@ type Player struct {
 	world  *World
 	log    undoLog
 	start  archive.Time // what lies before it was carried over from an earlier recording
+	frame  archive.Key  // of the keyframe that the world was built on
 	count  int64
 	err    error
 
@@ -81,7 +82,7 @@ func (p *Player) rebuild(to archive.Key) error {
 		return fmt.Errorf("seek: %w", err)
 	}
 	p.world.Restore(frame.Standing)
-	p.count, p.holding = frame.PDUs, false
+	p.frame, p.count, p.holding = frame.At, frame.PDUs, false
 	p.log.reset(p.count)
 	p.cursor.Seek(frame.At)
 	for p.load(false) && p.datagram.Compare(to) < 0 {
@@ -137,6 +138,7 @@ func (p *Player) load(reverse bool) bool {
 func (p *Player) steps() int { return max(len(p.pdus), 1) }
 
 // Peek returns the time of the step that Next, or in reverse Prev, would take.
+// After it, the world holds for every time up to that step.
 func (p *Player) Peek(reverse bool) (archive.Time, bool) {
 	if p.err != nil {
 		return 0, false
@@ -145,7 +147,15 @@ func (p *Player) Peek(reverse bool) (archive.Time, bool) {
 	if !ready && !p.load(reverse) {
 		return 0, false
 	}
-	return p.datagram.Time, !reverse || p.datagram.Time >= p.start
+	if reverse && p.datagram.Time < p.start {
+		return 0, false
+	}
+	// A keyframe lacks what had been forgotten by its time, and that may still
+	// stand in the silence before it.
+	if reverse && p.datagram.Compare(p.frame) < 0 && !p.startLogging() {
+		return 0, false
+	}
+	return p.datagram.Time, true
 }
 
 // Next applies the PDU ahead. It reports false at the end, or after an error.
@@ -202,7 +212,7 @@ func (p *Player) startLogging() bool {
 		p.err = fmt.Errorf("reverse: the datagram at %v is no longer in the archive", key.Time.UTC())
 		return false
 	}
-	for _, raw := range p.pdus[:done] {
+	for _, raw := range p.pdus[:min(done, len(p.pdus))] {
 		p.apply(raw)
 	}
 	p.done = done
