@@ -37,6 +37,7 @@ type run struct {
 	lag         time.Duration // of the first
 	least       time.Duration // the least lag, that of the PDU delayed least, less lag
 	low, high   time.Duration // the range of the stamps, from the first's
+	advance     time.Duration // the last stamp, from the first's
 }
 
 // clock is what arrivals say about the timestamps of one sender.
@@ -63,8 +64,8 @@ func (c *clock) observe(arrival archive.Time, stamp pdu.Timestamp) {
 		if (change - r.least).Abs() > clockJump {
 			c.jumps++
 		} else if elapsed < longestRun {
-			r.last, r.least = arrival, min(r.least, change)
-			r.low, r.high = min(r.low, elapsed-change), max(r.high, elapsed-change)
+			r.last, r.least, r.advance = arrival, min(r.least, change), elapsed-change
+			r.low, r.high = min(r.low, r.advance), max(r.high, r.advance)
 			return
 		}
 	}
@@ -75,9 +76,9 @@ func (c *clock) observe(arrival archive.Time, stamp pdu.Timestamp) {
 
 // judge decides whether the stamps are a clock at all.
 func (c *clock) judge() {
-	var arrived, stamped time.Duration
+	var arrived, stamped, advance time.Duration
 	for _, r := range c.runs {
-		arrived, stamped = arrived+r.last.Sub(r.first), stamped+r.high-r.low
+		arrived, stamped, advance = arrived+r.last.Sub(r.first), stamped+r.high-r.low, advance+r.advance
 	}
 	// Each run may be out by a delay, or by a log that keeps whole seconds.
 	slack := arrived/10 + time.Duration(len(c.runs))*2*time.Second
@@ -88,6 +89,8 @@ func (c *clock) judge() {
 		c.useless = "jump about"
 	case stamped == 0 && arrived > 0:
 		c.useless = "never change"
+	case advance < -time.Duration(len(c.runs))*time.Second:
+		c.useless = "run backwards"
 	case stamped < arrived/4 || arrived-stamped > arrived/4+2*time.Second || (stamped-arrived).Abs() > slack+clockJump:
 		c.useless = fmt.Sprintf("advance %v in %v", stamped.Round(time.Microsecond), arrived.Round(time.Millisecond))
 	}
