@@ -15,6 +15,11 @@ func withdrawal(last pdu.Raw) pdu.Raw {
 	if timeline.Deactivate(last) {
 		return last
 	}
+	if last.Type() == pdu.TypeEnvironmentalProcess && len(last) > 27 {
+		const statusAt, isLast, isActive = 27, 1, 2
+		last[statusAt] = last[statusAt]&^isActive | isLast
+		return last
+	}
 	decoded, err := pdu.Decode(last)
 	if err != nil {
 		return nil
