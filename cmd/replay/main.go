@@ -51,6 +51,7 @@ and holds back the PDUs that would command live simulators.
 		return err
 	})
 	cli.RangeFlags(cmd, &job.Range)
+	cli.SiteFlag(cmd, &job.Range.Sites)
 	flags.BoolVar(&job.Loop, "loop", false, "repeat until stopped")
 	flags.BoolVar(&job.Paused, "paused", false, "show the first position, and wait for a key or a command")
 	flags.BoolVar(&job.Hold, "hold", false, "pause at the end instead of exiting")

@@ -88,7 +88,7 @@ func (j Job) Run(ctx context.Context) (err error) {
 	if err := j.Emit.Check(); err != nil {
 		return err
 	}
-	rec, err := source.Open(ctx, j.Path, j.Stderr)
+	rec, err := source.OpenSites(ctx, j.Path, j.Range.Sites, j.Stderr)
 	if err != nil {
 		return err
 	}
