@@ -15,6 +15,7 @@ import (
 	"hotwash/internal/live"
 	"hotwash/internal/recorder"
 	"hotwash/internal/source"
+	"hotwash/internal/tap"
 	"hotwash/internal/udp"
 	"hotwash/internal/usage"
 )
@@ -23,8 +24,8 @@ import (
 const minRotateSize = 2 << 20
 
 var (
-	liveOnly = []string{"listen", "interface", "duration", "record-replay", "rotate-every", "rotate-size", "disk-floor"}
-	readOnly = []string{"dis-port", "log-start", "log-unit"}
+	liveOnly = []string{"listen", "interface", "tap", "survey", "duration", "record-replay", "rotate-every", "rotate-size", "disk-floor"}
+	readOnly = []string{"log-start", "log-unit"}
 )
 
 type flags struct {
@@ -33,6 +34,8 @@ type flags struct {
 	live       live.Options
 	listen     []string
 	interfaces []string
+	taps       []string
+	survey     bool
 	job        source.Import
 	json       bool
 }
@@ -43,6 +46,9 @@ func (f *flags) add(cmd *cobra.Command) {
 	set.StringSliceVar(&f.listen, "listen", []string{":3000"},
 		"listen on this `address`: :PORT for unicast and broadcast, GROUP:PORT for multicast, or none (repeatable)")
 	set.StringArrayVar(&f.interfaces, "interface", nil, "hear only this network interface, by `name` or address (repeatable)")
+	set.StringArrayVar(&f.taps, "tap", nil,
+		"record passively, on every port, from this `interface` (repeatable), from any, or from dumpcap's pipe as -")
+	set.BoolVar(&f.survey, "survey", false, "tell what DIS can be heard, and print the command that records it")
 	set.DurationVar(&f.live.Duration, "duration", 0, "stop after this long, such as 90m")
 	set.BoolVar(&f.recorder.Append, "append", false, "go on in the archive if it exists, and mark the gap")
 	cli.ForceFlag(cmd, &f.recorder.Force)
@@ -55,7 +61,7 @@ func (f *flags) add(cmd *cobra.Command) {
 	set.Var((*size)(&f.live.DiskFloor), "disk-floor", "stop when only this much of the disk is free (default 256MiB)")
 	set.StringVar(&f.site, "site", "", "the `name` of this place, kept with its datagrams")
 	set.StringArrayVar(&f.job.Inputs, "read", nil, "import this capture `file` or log, or - for standard input (repeatable)")
-	set.Var(cli.List(&f.job.Files.Ports, parsePort), "dis-port", "with --read, keep these `ports` even if they carry no valid DIS")
+	set.Var(cli.List(&f.job.Files.Ports, parsePort), "dis-port", "with --read or --tap, keep these `ports` even if they carry no valid DIS")
 	set.TimeVar(&f.job.Files.LogStart, "log-start", time.Time{}, []string{time.RFC3339Nano, time.DateTime, time.DateOnly},
 		"with --read, when a log began, such as 2024-05-01T09:00:00Z")
 	set.DurationVar(&f.job.Files.LogUnit, "log-unit", 0, "with --read, the unit of a KDIS log's times, such as 1ms (default 1s)")
@@ -75,6 +81,10 @@ func (f *flags) check(cmd *cobra.Command) error {
 		}
 	}
 	switch {
+	case given("dis-port") && !given("read") && !given("tap") && !f.survey:
+		return usage.Errorf("--dis-port needs --read or --tap")
+	case given("interface") && given("tap"):
+		return usage.Errorf("--tap names its own interfaces, and cannot go with --interface")
 	case f.recorder.Append && f.recorder.Force:
 		return usage.Errorf("choose one of --append and --force")
 	case given("duration") && f.live.Duration <= 0:
@@ -92,19 +102,34 @@ func (f *flags) check(cmd *cobra.Command) error {
 func (f *flags) liveOptions(cmd *cobra.Command) (live.Options, error) {
 	opts := f.live
 	opts.Recorder, opts.Site, opts.Stderr = f.recorder, f.site, cmd.ErrOrStderr()
-	if slices.Equal(f.listen, []string{"none"}) {
-		return opts, nil
+	config, err := f.listenConfig(cmd)
+	switch {
+	case len(f.taps) > 0:
+		opts.Open = func() (live.Source, error) { return tap.Open(f.tapConfig(config)) }
+	case len(config.Addrs) > 0:
+		opts.Open = live.Listen(config)
 	}
+	return opts, err
+}
+
+// listenConfig returns the addresses of --listen, whose default is only for sockets.
+func (f *flags) listenConfig(cmd *cobra.Command) (udp.Config, error) {
 	config := udp.Config{Interfaces: f.interfaces}
+	if slices.Equal(f.listen, []string{"none"}) || !cmd.Flags().Changed("listen") && (f.survey || len(f.taps) > 0) {
+		return config, nil
+	}
 	for _, text := range f.listen {
 		addr, err := udp.ParseAddr(text)
 		if err != nil {
-			return opts, usage.Errorf("--listen: %w", err)
+			return config, usage.Errorf("--listen: %w", err)
 		}
 		config.Addrs = append(config.Addrs, addr)
 	}
-	opts.Open = live.Listen(config)
-	return opts, nil
+	return config, nil
+}
+
+func (f *flags) tapConfig(join udp.Config) tap.Config {
+	return tap.Config{Interfaces: f.taps, Ports: f.job.Files.Ports, Join: join}
 }
 
 func parseSender(s string) (netip.Prefix, error) {

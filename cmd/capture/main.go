@@ -35,10 +35,12 @@ counted as lost with the time and the cause. The file can be read while it grows
 		Example: `  capture trial.db
   capture trial.db --listen 239.1.2.3:3000 --listen :6993 --interface eth1 --duration 2h
   capture trial.db --mic leader=USB#1 --mic specialist=USB#2
+  capture --survey
+  capture trial.db --tap eth1
   capture day.db --rotate-every 1h
   capture trial.db --read exercise.pcap`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if v.listDevices {
+			if v.listDevices || f.survey {
 				return nil
 			}
 			if len(args) == 0 || len(args) > 1 && !cmd.Flags().Changed("read") {
@@ -60,6 +62,9 @@ counted as lost with the time and the cause. The file can be read while it grows
 		}
 		if err := f.check(cmd); err != nil {
 			return err
+		}
+		if f.survey {
+			return runSurvey(cmd, &f)
 		}
 		defer v.close(cmd)
 		if err := v.open(cmd, &f, args[0]); err != nil {

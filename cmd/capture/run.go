@@ -10,6 +10,8 @@ import (
 	"hotwash/internal/console"
 	"hotwash/internal/live"
 	"hotwash/internal/recorder"
+	"hotwash/internal/survey"
+	"hotwash/internal/udp"
 	"hotwash/internal/usage"
 )
 
@@ -44,11 +46,28 @@ func runLive(cmd *cobra.Command, path string, opts live.Options, asJSON bool) er
 		return err // after a failed write, the counts would overstate what the file holds
 	}
 	o := newOutcome(result.Files, result.Status, result.LossKnown)
-	o.Replayed = result.Replayed
+	o.Replayed, o.Other, o.otherText = result.Replayed, result.Other, console.Counted(result.Other, "packet", "packets")
 	if printErr := o.print(cmd, asJSON); err == nil {
 		err = printErr
 	}
 	return err
+}
+
+func runSurvey(cmd *cobra.Command, f *flags) error {
+	config, err := f.listenConfig(cmd)
+	if err != nil {
+		return err
+	}
+	report, err := survey.Run(cmd.Context(), survey.Options{
+		Tap: f.tapConfig(udp.Config{}), Listen: config, Duration: f.live.Duration, Stderr: cmd.ErrOrStderr(),
+	})
+	switch {
+	case err != nil:
+		return err
+	case f.json:
+		return console.JSON(cmd.OutOrStdout(), report)
+	}
+	return report.WriteText(cmd.OutOrStdout())
 }
 
 func runImport(cmd *cobra.Command, path string, f *flags) error {

@@ -13,6 +13,7 @@ import (
 	"hotwash/internal/microphone"
 	"hotwash/internal/outfile"
 	"hotwash/internal/recorder"
+	"hotwash/internal/tap"
 	"hotwash/internal/usage"
 	"hotwash/internal/voice"
 )
@@ -63,6 +64,8 @@ func (v *voiceFlags) open(cmd *cobra.Command, f *flags, path string) (err error)
 	switch {
 	case piped && v.UsesStdin():
 		return usage.Errorf("--read and --mic-file cannot both be standard input")
+	case slices.Contains(f.taps, tap.Pipe) && v.UsesStdin():
+		return usage.Errorf("--tap and --mic-file cannot both be standard input")
 	case importing && !piped && len(v.Devices) > 0:
 		return usage.Errorf("--mic is for live recording; with --read, give the sound as --mic-file")
 	case importing:

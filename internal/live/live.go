@@ -72,6 +72,7 @@ type Result struct {
 	Duration  time.Duration
 	LossKnown bool
 	Replayed  int64 // of the filtered datagrams, those from a replay on this machine
+	Other     int64 // frames that a tap left out as not DIS
 	recorder.Status
 }
 

@@ -162,9 +162,7 @@ func (m *monitor) watchInputs() {
 			in.counted, in.lastHeard, in.silent = heard, now, false
 		case !in.silent && (heard == 0 && quiet >= silenceAtStart || quiet >= silenceLater):
 			in.silent = true
-			console.Warnf(m.w, "nothing heard on %s (%s) for %v: check the simulators' port and address, "+
-				"--interface and the firewall; a multicast group needs --listen GROUP:PORT",
-				in, in.Interfaces(), quiet.Round(time.Second))
+			console.Warnf(m.w, "nothing heard on %s (%s) for %v: %s", in, in.Interfaces(), quiet.Round(time.Second), adviceFor(in.Input))
 		}
 	}
 }

@@ -23,6 +23,7 @@ const (
 	socketFull cause = iota
 	queueFull
 	diskFull
+	unheld
 	causes
 )
 
@@ -31,6 +32,7 @@ func (c cause) String() string {
 		"dropped by the kernel: the socket's buffer was full",
 		"the recorder's queue was full: the disk or the processor did not keep up",
 		"the disk was full",
+		"there was no room to hold them until their port showed valid DIS",
 	}[c]
 }
 
@@ -57,6 +59,7 @@ type entry struct {
 	time                time.Time
 	source, destination netip.AddrPort
 	payload             []byte // part of the chunk's data
+	copy                bool
 }
 
 // A chunk is a stretch of the stream, with what was lost or left out during it.
@@ -65,6 +68,8 @@ type chunk struct {
 	data     []byte
 	losses   [causes]loss
 	filtered int64
+	other    int64
+	notes    []string
 	until    time.Time // later chunks hold nothing that arrived before this
 }
 
@@ -93,9 +98,14 @@ func (q *queue) put(b *udp.Batch) {
 	}
 	c := q.chunks[len(q.chunks)-1]
 	for _, l := range b.Losses {
-		c.losses[socketFull].add(loss{l.From, l.To, l.Count})
+		why := socketFull
+		if l.Unheld {
+			why = unheld
+		}
+		c.losses[why].add(loss{l.From, l.To, l.Count})
 		q.lost += l.Count
 	}
+	c.other, c.notes = c.other+b.Other, append(c.notes, b.Notes...)
 	for i := range b.Packets {
 		p := &b.Packets[i]
 		if p.Listener == udp.Unwanted {
@@ -115,7 +125,7 @@ func (q *queue) put(b *udp.Batch) {
 			c = q.grow()
 		}
 		c.data = append(c.data, p.Payload...)
-		c.entries = append(c.entries, entry{p.Time, p.Source, p.Destination, c.data[len(c.data)-len(p.Payload):]})
+		c.entries = append(c.entries, entry{p.Time, p.Source, p.Destination, c.data[len(c.data)-len(p.Payload):], p.Copy})
 	}
 	c.until = b.Until
 }

@@ -43,6 +43,7 @@ type Session struct {
 	horizon   archive.Time // nothing is recorded before this any more
 	committed time.Time
 	losses    [causes]loss
+	other     int64 // counted as not DIS too soon, if negative
 	disk      diskWatch
 	noRoom    bool // even closing is at risk, so nothing more is stored
 	deadline  *time.Timer
@@ -183,9 +184,9 @@ func (s *Session) record(c *chunk) {
 			continue
 		}
 		s.advance(s.clock.at(e.time))
-		d = archive.Datagram{Key: archive.Key{Time: s.horizon}, Source: e.source, Destination: e.destination, Payload: e.payload}
+		d = archive.Datagram{Key: archive.Key{Time: s.horizon}, Source: e.source, Destination: e.destination, Payload: e.payload, Copy: e.copy}
 		for _, x := range s.opts.Extensions {
-			if x.Datagram != nil {
+			if x.Datagram != nil && !d.Copy {
 				x.Datagram(&d)
 			}
 		}
@@ -199,8 +200,12 @@ func (s *Session) record(c *chunk) {
 	for why, l := range c.losses {
 		s.losses[why].add(l)
 	}
-	if c.filtered > 0 {
-		s.rec.LeaveOut(0, c.filtered, 0)
+	if s.other += c.other; c.filtered > 0 || s.other > 0 {
+		s.rec.LeaveOut(0, c.filtered, max(s.other, 0))
+		s.result.Other, s.other = s.result.Other+max(s.other, 0), min(s.other, 0)
+	}
+	for _, note := range c.notes {
+		s.incident(note)
 	}
 	if !c.until.IsZero() {
 		s.advance(s.clock.at(c.until))
@@ -304,6 +309,10 @@ func (s *Session) finish() error {
 	s.horizon = max(s.horizon, s.Now())
 	if s.waiting != nil {
 		s.start, s.partStart = s.horizon, s.horizon
+	}
+	if s.monitor.source.CountsLoss() { // a pipe tells only at its end
+		s.result.LossKnown = true
+		s.rec.SetLossKnown(0, true)
 	}
 	s.flush(true)
 	s.result.Status, s.result.Duration = sum(s.result.Status, s.rec.Status()), s.horizon.Sub(s.start)

@@ -18,10 +18,18 @@ type Source interface {
 }
 
 // An Input is one thing that a Source hears. Its methods are those of udp.Listener.
+// It may have another, Advice() string, which says what to check when it is silent.
 type Input interface {
 	String() string
 	Interfaces() string
 	Shared() bool
+}
+
+func adviceFor(in Input) string {
+	if own, ok := in.(interface{ Advice() string }); ok {
+		return own.Advice()
+	}
+	return "check the simulators' port and address, --interface and the firewall; a multicast group needs --listen GROUP:PORT"
 }
 
 // Listen returns the Options.Open that opens sockets.

@@ -67,7 +67,12 @@ func (h *Host) IP(format string, args ...any) string {
 // Start is like the function Start, on the host.
 func (h *Host) Start(program string, args ...string) *Process {
 	h.t.Helper()
-	return Start(h.t, "ip", append([]string{"netns", "exec", h.name, program}, args...)...)
+	return StartCmd(h.t, h.Command(program, args...))
+}
+
+// Command returns a command that runs on the host.
+func (h *Host) Command(program string, args ...string) *exec.Cmd {
+	return exec.CommandContext(h.t.Context(), "ip", append([]string{"netns", "exec", h.name, program}, args...)...)
 }
 
 // Do calls f on the host. Sockets that f opens, on its own goroutine, stay there.

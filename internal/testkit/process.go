@@ -23,7 +23,13 @@ type Process struct {
 // Start starts a program that is killed, if it still runs, when the test ends.
 func Start(t testing.TB, program string, args ...string) *Process {
 	t.Helper()
-	p, err := StartProcess(exec.CommandContext(t.Context(), Tool(t, program), args...))
+	return StartCmd(t, exec.CommandContext(t.Context(), Tool(t, program), args...))
+}
+
+// StartCmd is Start for a command that was made with the test's context.
+func StartCmd(t testing.TB, cmd *exec.Cmd) *Process {
+	t.Helper()
+	p, err := StartProcess(cmd)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +40,10 @@ func Start(t testing.TB, program string, args ...string) *Process {
 // StartProcess starts cmd and collects its output.
 func StartProcess(cmd *exec.Cmd) (*Process, error) {
 	p := &Process{Cmd: cmd, done: make(chan struct{})}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &p.stdout, &p.stderr, 10*time.Second
+	cmd.Stderr, cmd.WaitDelay = &p.stderr, 10*time.Second
+	if cmd.Stdout == nil {
+		cmd.Stdout = &p.stdout
+	}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

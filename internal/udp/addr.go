@@ -59,16 +59,16 @@ func KindOf(addr netip.Addr) Kind {
 	case addr.IsMulticast():
 		return Multicast
 	}
-	all, _ := findInterfaces(nil) // with none known, only 255.255.255.255 is a broadcast
+	all, _ := FindInterfaces(nil) // with none known, only 255.255.255.255 is a broadcast
 	if slices.Contains(broadcastAddrs(all), addr) {
 		return Broadcast
 	}
 	return Unicast
 }
 
-// findInterfaces returns the named interfaces or, given no names, all that are
+// FindInterfaces returns the named interfaces or, given no names, all that are
 // up. An interface may also be named by one of its addresses.
-func findInterfaces(names []string) ([]net.Interface, error) {
+func FindInterfaces(names []string) ([]net.Interface, error) {
 	all, err := net.Interfaces()
 	if err != nil {
 		return nil, fmt.Errorf("list network interfaces: %w", err)
@@ -80,7 +80,7 @@ func findInterfaces(names []string) ([]net.Interface, error) {
 	for _, name := range names {
 		i := slices.IndexFunc(all, func(ifi net.Interface) bool {
 			return ifi.Name == name ||
-				slices.ContainsFunc(prefixes(ifi), func(p netip.Prefix) bool { return p.Addr().String() == name })
+				slices.ContainsFunc(Prefixes(ifi), func(p netip.Prefix) bool { return p.Addr().String() == name })
 		})
 		if i < 0 {
 			return nil, fmt.Errorf("no network interface %q; this machine has %s",
@@ -110,8 +110,8 @@ func interfaceNames(interfaces []net.Interface) []string {
 	return names
 }
 
-// prefixes returns an interface's addresses with the lengths of their networks.
-func prefixes(ifi net.Interface) []netip.Prefix {
+// Prefixes returns an interface's addresses with the lengths of their networks.
+func Prefixes(ifi net.Interface) []netip.Prefix {
 	addrs, _ := ifi.Addrs() // an interface that has just gone has none
 	var out []netip.Prefix
 	for _, addr := range addrs {
@@ -127,7 +127,7 @@ func prefixes(ifi net.Interface) []netip.Prefix {
 func broadcastAddrs(interfaces []net.Interface) []netip.Addr {
 	out := []netip.Addr{limitedBroadcast}
 	for _, ifi := range interfaces {
-		for _, p := range prefixes(ifi) {
+		for _, p := range Prefixes(ifi) {
 			if !p.Addr().Is4() || p.Bits() > 30 {
 				continue
 			}

@@ -57,13 +57,13 @@ func newListener(addr netip.AddrPort, names []string) (*Listener, error) {
 	if zone := addr.Addr().Zone(); zone != "" {
 		names = []string{zone}
 	}
-	interfaces, err := findInterfaces(names)
+	interfaces, err := FindInterfaces(names)
 	if err != nil {
 		return nil, err
 	}
 	l := &Listener{Addr: addr, Kind: KindOf(addr.Addr()), interfaces: interfaces, chosen: len(names) > 0}
 	if l.Kind == Unicast && !l.chosen {
-		owner, err := findInterfaces([]string{addr.Addr().String()})
+		owner, err := FindInterfaces([]string{addr.Addr().String()})
 		if err == nil {
 			l.interfaces = owner
 		}

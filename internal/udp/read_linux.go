@@ -27,7 +27,7 @@ type kernelReader struct {
 	*Receiver
 	inboxes []*inbox
 	polls   []unix.PollFd
-	stamps  stamper
+	stamps  Stamper
 	batch   Batch
 }
 
@@ -152,12 +152,12 @@ func (k *kernelReader) fill(in *inbox) error {
 		return err
 	}
 	now := time.Now()
-	k.stamps.follow(now)
+	k.stamps.Follow(now)
 	for i := range n {
 		h := &in.headers[i]
 		info := parseControl(in.controls[i][:h.Controllen])
 		p := &in.packets[i]
-		p.Time = k.stamps.convert(info.stamp, in.last, now)
+		p.Time = k.stamps.Convert(info.stamp, in.last, now)
 		p.Source, p.Payload = in.sources[i].get(), in.payloads[i][:h.n]
 		k.address(p, in.socket, info.destination, info.index)
 		k.noteDrops(in, info.drops, p.Time)
@@ -218,32 +218,4 @@ func parseControl(b []byte) (info controlInfo) {
 		}
 	}
 	return info
-}
-
-// stamper turns the kernel's stamps, which follow the wall clock through its
-// steps, into times with a monotonic reading.
-type stamper struct {
-	anchor time.Time
-}
-
-// follow takes a new anchor if the wall clock has stepped. Keeping the old one
-// otherwise keeps the jitter of reading two clocks out of the stamps.
-func (s *stamper) follow(now time.Time) {
-	step := now.Round(0).Sub(s.anchor.Round(0)) - now.Sub(s.anchor)
-	if s.anchor.IsZero() || step.Abs() > 20*time.Microsecond {
-		s.anchor = now
-	}
-}
-
-// convert returns a time between earliest and latest, which bound the error
-// for a datagram that waited in the socket while the clock stepped.
-func (s *stamper) convert(stamp int64, earliest, latest time.Time) time.Time {
-	t := s.anchor.Add(time.Duration(stamp - s.anchor.UnixNano()))
-	switch {
-	case t.After(latest):
-		return latest
-	case t.Before(earliest):
-		return earliest
-	}
-	return t
 }

@@ -35,6 +35,7 @@ type Packet struct {
 	Time                time.Time // of arrival; only its monotonic reading is steady
 	Source, Destination netip.AddrPort
 	Payload             []byte
+	Copy                bool // a tap has seen this IP packet before
 }
 
 // Unwanted is the Listener of a Packet that belongs to none.
@@ -45,6 +46,7 @@ type Loss struct {
 	Listener int
 	From, To time.Time
 	Count    int64
+	Unheld   bool // not the kernel: a tap had no room for them until their port showed DIS
 }
 
 // Batch is what has arrived since the last one. It is valid, payloads
@@ -53,6 +55,8 @@ type Batch struct {
 	Packets []Packet // of all listeners, in order of arrival
 	Losses  []Loss
 	Until   time.Time // all that arrived before this has now been handed over
+	Other   int64     // frames that a tap left out as not DIS; negative if some now turn out to be
+	Notes   []string  // warnings, which the archive keeps too
 }
 
 // reader is the part of a Receiver that depends on the system.

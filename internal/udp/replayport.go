@@ -17,13 +17,13 @@ type OwnReplay struct {
 
 // NewOwnReplay notes the addresses that this machine has now.
 func NewOwnReplay() (*OwnReplay, error) {
-	interfaces, err := findInterfaces(nil)
+	interfaces, err := FindInterfaces(nil)
 	if err != nil {
 		return nil, err
 	}
 	o := &OwnReplay{local: map[netip.Addr]bool{}}
 	for _, ifi := range interfaces {
-		for _, p := range prefixes(ifi) {
+		for _, p := range Prefixes(ifi) {
 			o.local[p.Addr()] = true
 		}
 	}

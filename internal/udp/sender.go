@@ -49,7 +49,7 @@ func Dial(config SenderConfig) (*Sender, error) {
 	}
 	s := &Sender{config: config}
 	if config.Interface != "" {
-		found, err := findInterfaces([]string{config.Interface})
+		found, err := FindInterfaces([]string{config.Interface})
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +102,7 @@ func (s *Sender) SendTo(to netip.AddrPort, payloads ...[]byte) error {
 func (s *Sender) open(out *outlet, local netip.Addr) error {
 	if s.ifi != nil && local.Is4() {
 		// The source address is what steers 255.255.255.255 to an interface.
-		for _, p := range prefixes(*s.ifi) {
+		for _, p := range Prefixes(*s.ifi) {
 			if p.Addr().Is4() {
 				local = p.Addr()
 				break

@@ -128,7 +128,7 @@ func zoneIndex(addr netip.Addr) (uint32, error) {
 	if addr.Zone() == "" {
 		return 0, nil
 	}
-	found, err := findInterfaces([]string{addr.Zone()})
+	found, err := FindInterfaces([]string{addr.Zone()})
 	if err != nil {
 		return 0, err
 	}

@@ -66,12 +66,12 @@ func TestReceiver_MergesBackloggedSocketsByArrival(t *testing.T) {
 func TestStamper_BoundsStampsFromBeforeAClockStep(t *testing.T) {
 	now := time.Now()
 	earliest := now.Add(-time.Second)
-	var s stamper
-	s.follow(now)
+	var s Stamper
+	s.Follow(now)
 	for offset, want := range map[time.Duration]time.Duration{
 		-time.Millisecond: -time.Millisecond, 5 * time.Second: 0, -2400 * time.Hour: -time.Second,
 	} {
-		if got := s.convert(now.UnixNano()+int64(offset), earliest, now).Sub(now); got != want {
+		if got := s.Convert(now.UnixNano()+int64(offset), earliest, now).Sub(now); got != want {
 			t.Errorf("a stamp at %v became %v, want %v", offset, got, want)
 		}
 	}

@@ -167,7 +167,7 @@ func TestOwnReplay(t *testing.T) {
 }
 
 func TestListen_NamesTheInterfacesThereAre(t *testing.T) {
-	all, _ := findInterfaces(nil)
+	all, _ := FindInterfaces(nil)
 	_, err := Listen(Config{Addrs: []netip.AddrPort{at("127.0.0.1", 0)}, Interfaces: []string{"nonesuch"}})
 	if err == nil || !strings.Contains(err.Error(), `"nonesuch"`) || !strings.Contains(err.Error(), all[0].Name) {
 		t.Errorf("got %v", err)
