@@ -63,12 +63,13 @@ func (m *Merge) Write(ctx context.Context, out Output) (*Merged, error) {
 		a.settings = map[string][]byte{recorder.EchoWindowSetting: []byte(m.EchoWindow.String())}
 	}
 	for _, in := range m.Inputs {
-		p, err := m.wholePart(in)
+		p, err := wholePart(in)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", in.Name, err)
 		}
 		a.parts = append(a.parts, p)
 	}
+	m.nameSites(a.parts)
 	sites := groupBySite(a.parts)
 	if err := m.applyOffsets(sites); err != nil {
 		return nil, err
@@ -92,7 +93,7 @@ func (m *Merge) Write(ctx context.Context, out Output) (*Merged, error) {
 }
 
 // wholePart takes all of an input. One that is not gathered yet is one site's.
-func (m *Merge) wholePart(in Input) (*part, error) {
+func wholePart(in Input) (*part, error) {
 	s, err := selection.Request{}.Resolve(in.Reader)
 	if err != nil {
 		return nil, err
@@ -105,13 +106,25 @@ func (m *Merge) wholePart(in Input) (*part, error) {
 	for _, s := range p.streams {
 		p.site, clock = cmp.Or(p.site, s.Site), append(clock, s.clock...)
 	}
-	p.site = cmp.Or(p.site, m.siteName(in.Name))
-	for i := range p.streams {
-		p.streams[i].Site, p.streams[i].Gathered = p.site, true
-	}
 	slices.SortStableFunc(clock, func(a, b archive.Correction) int { return cmp.Compare(a.Own, b.Own) })
 	p.setClock(slices.CompactFunc(clock, func(a, b archive.Correction) bool { return a.Own == b.Own }))
 	return p, nil
+}
+
+// nameSites gives a site to each part that is not gathered yet. A file that begins
+// at the very instant at which another ends goes on from it, as a rotated part does.
+func (m *Merge) nameSites(parts []*part) {
+	parts = slices.DeleteFunc(slices.Clone(parts), (*part).gathered)
+	slices.SortStableFunc(parts, func(p, q *part) int { return cmp.Compare(p.s.Start, q.s.Start) })
+	for i, p := range parts {
+		if j := slices.IndexFunc(parts[:i], func(q *part) bool { return q.s.End == p.s.Start && q.s.Start < p.s.Start }); j >= 0 {
+			p.site = cmp.Or(p.site, parts[j].site)
+		}
+		p.site = cmp.Or(p.site, m.siteName(p.name))
+		for i := range p.streams {
+			p.streams[i].Site, p.streams[i].Gathered = p.site, true
+		}
+	}
 }
 
 func (p *part) setClock(clock archive.Clock) {
