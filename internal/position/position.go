@@ -3,6 +3,7 @@ package position
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -145,3 +146,6 @@ func named(r *archive.Reader, name string, span archive.Span) (archive.Time, err
 	}
 	return 0, usage.Errorf("%q is neither a position nor a bookmark: use %s; the recording runs from %s", name, Forms, describe(span))
 }
+
+// FormatSeconds is Format for a position as JSON gives it.
+func FormatSeconds(s float64) string { return Format(time.Duration(math.Round(s * 1e9))) }

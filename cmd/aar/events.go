@@ -1,0 +1,50 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/analysis"
+	"hotwash/internal/cli"
+	"hotwash/internal/profile"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+)
+
+func init() { register(newEventsCommand) }
+
+func newEventsCommand() *cobra.Command {
+	var request selection.Request
+	var options analysis.ListOptions
+	var siso string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "events FILE",
+		Short: "List what happened: shots, kills, doors, zones, calls and more",
+		Long:  "List what happened, in time order. The kinds of event are:\n\n  " + strings.Trim(fmt.Sprint(analysis.Kinds), "[]"),
+		Example: `  aar events trial.db
+  aar events day.db --trial 3 --kind shot,kill --entity LEADER
+  aar events day.db --kind detonation --outcome hit --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if options.Types, err = profile.LoadTypeNames(siso); err != nil {
+				return err
+			}
+			return source.With(cmd.Context(), args[0], request, cmd.ErrOrStderr(), func(r *source.Recording, s *selection.Selection) error {
+				return analysis.WriteEvents(cmd.Context(), cmd.OutOrStdout(), r.Reader, s, options, asJSON)
+			})
+		},
+	}
+	cmd.Flags().Var(cli.List(&options.Kinds, analysis.ParseKind), "kind", "only these `kinds` of event")
+	cmd.Flags().StringVar(&options.Team, "team", "", "only what the profile's team of this `name` did or suffered")
+	cmd.Flags().StringVar(&options.Outcome, "outcome", "", "only this `outcome`, such as hit, miss, blast, enter or open")
+	cmd.Flags().StringVar(&options.Contains, "contains", "", "only events whose line holds this `text`")
+	cli.RangeFlags(cmd, &request)
+	cli.ScopeFlags(cmd, &request)
+	cli.EntityFlag(cmd, &request.Entities)
+	cli.SISOFlag(cmd, &siso)
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/annotate"
+	"hotwash/internal/console"
+	"hotwash/internal/profile"
+	"hotwash/internal/source"
+)
+
+func init() { register(newProfileCommand) }
+
+func newProfileCommand() *cobra.Command {
+	var set string
+	var remove, check bool
+	cmd := &cobra.Command{
+		Use:   "profile FILE",
+		Short: "Print, replace or check an exercise profile",
+		Long:  "Print the profile that an archive keeps, or replace it and rebuild the events. Bookmarks and what was written about trials stay.",
+		Example: `  aar profile trial.db --set search.toml
+  aar profile trial.db > kept.toml
+  aar profile --check search.toml`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			p := profile.Empty()
+			switch {
+			case check:
+				p, err = profile.Load(args[0])
+			case cmd.Flags().Changed("set"):
+				p, err = profile.Load(set)
+			case !remove:
+				return printProfile(cmd, args[0])
+			}
+			if err == nil && !check {
+				err = annotate.SetProfile(cmd.Context(), args[0], p, cmd.ErrOrStderr())
+			}
+			if err == nil {
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %d entities, %d nets, %d objects, %d munitions, %d zones, %d walls\n",
+					console.Safe(args[0]), len(p.Entities), len(p.Nets), len(p.Objects), len(p.Munitions), len(p.Map.Zones), len(p.Map.Walls))
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&set, "set", "", "replace the archive's profile with this TOML `file`")
+	cmd.Flags().BoolVar(&remove, "remove", false, "remove the archive's profile")
+	cmd.Flags().BoolVar(&check, "check", false, "FILE is a profile: only look for mistakes in it")
+	cmd.MarkFlagsMutuallyExclusive("set", "remove", "check")
+	return cmd
+}
+
+func printProfile(cmd *cobra.Command, path string) error {
+	r, err := source.Open(cmd.Context(), path, cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	text, err := r.Setting(profile.Setting)
+	if err != nil {
+		return err
+	}
+	if len(text) == 0 {
+		return fmt.Errorf("%s has no profile: --set gives it one", path)
+	}
+	out := cmd.OutOrStdout()
+	for line := range strings.Lines(string(text)) {
+		if console.Width(out) > 0 {
+			line = console.Safe(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")) + "\n"
+		}
+		if _, err := fmt.Fprint(out, line); err != nil {
+			return err
+		}
+	}
+	return nil
+}

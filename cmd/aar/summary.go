@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/analysis"
+	"hotwash/internal/cli"
+	"hotwash/internal/console"
+	"hotwash/internal/profile"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+	"hotwash/internal/usage"
+)
+
+func init() { register(newSummaryCommand) }
+
+func newSummaryCommand() *cobra.Command {
+	var request selection.Request
+	var siso string
+	var all, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "summary FILE...",
+		Short: "Measure each trial, force, team, entity, net and speaker",
+		Long: `Measure who did what and how well. Given several files, it prints a row for each trial, with its tags.
+Columns that are empty throughout are left out; --json has every measure of every trial.`,
+		Example: `  aar summary trial.db
+  aar summary day.db --trial 3
+  aar summary monday.db tuesday.db --json`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			types, err := profile.LoadTypeNames(siso)
+			if err != nil {
+				return err
+			}
+			var whole *analysis.Summary
+			for _, path := range args {
+				err := source.With(cmd.Context(), path, request, cmd.ErrOrStderr(), func(r *source.Recording, s *selection.Selection) error {
+					progress := console.NewProgress(cmd.ErrOrStderr(), "measuring "+path)
+					defer progress.Done()
+					one, err := analysis.Summarize(cmd.Context(), r.Reader, s, analysis.SummaryOptions{File: path, Types: types, Progress: progress.Set})
+					if whole == nil {
+						whole = one
+					} else if err == nil {
+						whole.Append(one)
+					}
+					return err
+				})
+				if usage.Is(err) && len(args) > 1 {
+					return fmt.Errorf("%s: %w", path, err)
+				} else if err != nil {
+					return err
+				}
+			}
+			return printResult(cmd, asJSON, whole, func(w io.Writer) error { return whole.WriteText(w, all) })
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "show every row of long tables")
+	cli.RangeFlags(cmd, &request)
+	cli.ScopeFlags(cmd, &request)
+	cli.EntityFlag(cmd, &request.Entities)
+	cli.SISOFlag(cmd, &siso)
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+func printResult(cmd *cobra.Command, asJSON bool, result any, writeText func(io.Writer) error) error {
+	if asJSON {
+		return console.JSON(cmd.OutOrStdout(), result)
+	}
+	return writeText(cmd.OutOrStdout())
+}
