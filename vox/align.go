@@ -25,6 +25,8 @@ const (
 	maxLead = time.Second
 	// No more than maxWaiting of such sound waits to be placed.
 	maxWaiting = 10 * time.Second
+	// No more than latePieces in a row are all delayed by jitter.
+	latePieces = 16
 )
 
 // piece is some sound waiting for its place.
@@ -47,6 +49,7 @@ type aligner struct {
 	started     bool
 	begin, next time.Duration // the start of the first piece and the end of the last
 	residue     time.Duration // the last piece's floor less its start
+	offset      time.Duration // the least residue of the last batch, which has least jitter
 	jitter      time.Duration // of the last batch
 	lastLength  time.Duration
 }
@@ -78,19 +81,21 @@ func (a *aligner) place(pieces []piece, n int) {
 			a.begin -= min(early, a.maxShift)
 		}
 		a.begin = max(a.begin, a.earliest)
-		a.next, a.residue = a.begin, first.Start-a.begin
+		a.next, a.residue, a.offset = a.begin, first.Start-a.begin, first.Start-a.begin
 	}
 	stretch := 1 + a.drift(pieces[:n])
+	a.offset = math.MaxInt64
 	for i := range pieces[:n] {
 		p := &pieces[i]
 		floor := p.Start
 		// A floor taken from few pieces may still hold some of their jitter.
-		doubt := min(jitter, jitter*6/time.Duration(len(pieces)-i))
-		gap := a.gap(floor-a.next, doubt, max(p.length, a.lastLength))
+		doubt := min(jitter, jitter*16/time.Duration(len(pieces)-i))
+		gap := a.gap(floor-a.next, doubt, max(p.length, a.lastLength), pieces[i:])
 		p.afterGap = gap > 0
 		p.Start = a.next + gap
 		p.End = p.Start + time.Duration(float64(p.length)*stretch)
 		a.next, a.residue, a.lastLength = p.End, floor-p.Start, p.length
+		a.offset = min(a.offset, a.residue)
 	}
 }
 
@@ -107,8 +112,8 @@ func findFloors(pieces []piece) (jitter time.Duration) {
 	return jitter
 }
 
-// gap returns the silence to put before a piece whose floor is late.
-func (a *aligner) gap(late, doubt, packet time.Duration) time.Duration {
+// gap returns the silence to put before the first of some pieces, whose floor is late.
+func (a *aligner) gap(late, doubt, packet time.Duration, pieces []piece) time.Duration {
 	if a.leastGap > 0 {
 		if late > max(a.leastGap, doubt) {
 			return late
@@ -121,17 +126,32 @@ func (a *aligner) gap(late, doubt, packet time.Duration) time.Duration {
 	if packet <= 0 || late <= max(packet/2, doubt) {
 		return 0
 	}
-	return late.Round(packet)
+	// Just before a loss the floor rests on few pieces, and their jitter can pass
+	// for the loss. Then the floor soon rises to where the gap would put it.
+	gap := late.Round(packet)
+	if over := gap - late; over > packet/8 && rise(pieces[:min(len(pieces), latePieces)]) > over/2 {
+		gap -= packet
+	}
+	return gap
+}
+
+// rise returns how much the floor climbs from the first of some pieces to the last.
+func rise(pieces []piece) time.Duration {
+	climb := pieces[len(pieces)-1].Start - pieces[0].Start
+	for _, p := range pieces[:len(pieces)-1] {
+		climb -= p.length
+	}
+	return climb
 }
 
 // drift returns the fraction by which to lengthen the coming pieces.
 func (a *aligner) drift(pieces []piece) float64 {
-	if a.next-a.begin < a.grace || a.residue.Abs() < driftSlack || a.residue < -maxLead {
+	if a.next-a.begin < a.grace || a.offset.Abs() < driftSlack || a.offset < -maxLead {
 		return 0
 	}
 	var length time.Duration
 	for _, p := range pieces {
 		length += p.length
 	}
-	return max(-maxDrift, min(maxDrift, float64(a.residue)/float64(max(driftTime, 2*length))))
+	return max(-maxDrift, min(maxDrift, float64(a.offset)/float64(max(driftTime, 2*length))))
 }

@@ -9,7 +9,7 @@ const (
 	clockLookahead = 200 * time.Millisecond
 	clockBatch     = 50 * time.Millisecond
 	// A sound card that falls this far behind, and stays there, has dropped samples.
-	clockDropout = 60 * time.Millisecond
+	clockDropout = 12 * time.Millisecond
 )
 
 // A Clock gives a sound card's samples their times on the recorder's clock. It
