@@ -92,7 +92,8 @@ func (c *micCopy) putMics() (map[string]string, error) {
 				return nil, err
 			}
 			if !overlap {
-				mic.Channel, there = there[i].Channel, slices.Delete(there, i, i+1)
+				mic.Channel = there[i].Channel
+				there = slices.Delete(there, i, i+1)
 			}
 		}
 		channels[own.Channel], taken = mic.Channel, append(taken, mic)
