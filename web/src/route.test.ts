@@ -5,6 +5,7 @@ import { DEFAULT_VIEWPOINT, MAX_SPAN } from "./session/viewpoint";
 it.each<ReviewRoute>([
   { id: "search.db", room: "main" },
   { id: "day 1/#2?ü&.db", room: "Blue & red", at: 12.5 },
+  { id: "hub.db", sites: ["alpha", "Zürich, 2&3"], room: "main" },
   {
     id: "a.db",
     room: "",

@@ -1,11 +1,11 @@
 // The address bar. Everything is in the fragment, so the server has one page to serve.
 
+import type { Source } from "./api/http";
 import { decodeViewpoint, encodeViewpoint, type Viewpoint } from "./session/viewpoint";
 
 export const DEFAULT_ROOM = "main";
 
-export interface ReviewRoute {
-  id: string;
+export interface ReviewRoute extends Source {
   /** Empty for a private review. */
   room: string;
   at?: number;
@@ -32,15 +32,17 @@ export function parseRoute(hash: string): ReviewRoute | undefined {
   const viewpoint = decodeViewpoint(search);
   return {
     id,
+    sites: query.has("site") ? query.getAll("site") : undefined,
     room: query.get("room") ?? (query.has("t") ? "" : DEFAULT_ROOM),
     at: Number.isFinite(at) ? Math.max(0, at) : undefined,
     viewpoint: encodeViewpoint(viewpoint) ? viewpoint : undefined,
   };
 }
 
-export function reviewLink({ id, room, at, viewpoint }: ReviewRoute): string {
+export function reviewLink({ id, sites = [], room, at, viewpoint }: ReviewRoute): string {
   const moment = room === "" ? (at ?? 0) : at;
   const parts = [
+    ...sites.map((site) => `site=${encodeURIComponent(site)}`),
     room !== "" && (room !== DEFAULT_ROOM || at !== undefined) && `room=${encodeURIComponent(room)}`,
     // Rounded up, so that a link made at an event still shows that event.
     moment !== undefined && `t=${Math.ceil(moment * 1000 - 1e-6) / 1000}`,

@@ -25,8 +25,15 @@ export function apiUrl(path: string, params: Params = {}): string {
   return `/api/v1${path}${query.size > 0 ? `?${query}` : ""}`;
 }
 
-export function recordingUrl(id: string, path = "", params?: Params): string {
-  return apiUrl(`/recordings/${encodeURIComponent(id)}${path}`, params);
+/** A recording, or what some of its sites heard. */
+export interface Source {
+  id: string;
+  /** Undefined for all of them. */
+  sites?: string[];
+}
+
+export function recordingUrl({ id, sites }: Source, path = "", params?: Params): string {
+  return apiUrl(`/recordings/${encodeURIComponent(id)}${path}`, { ...params, site: sites });
 }
 
 /** Fetches, and throws an ApiError for anything but success. */

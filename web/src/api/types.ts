@@ -95,6 +95,8 @@ export interface Recording {
   writable: boolean;
   /** The scene frame's origin. Absent when the simulators use local coordinates. */
   origin?: { lat: number; lon: number; alt_m: number };
+  /** Every site of the archive, whichever of them were asked for. */
+  sites: string[];
   walls: Wall[];
   zones: Zone[];
   figures: Figure[];

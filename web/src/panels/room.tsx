@@ -54,7 +54,7 @@ export function RoomPanel({ session }: Props) {
 
 function JoinForm({ session, initial }: Props & { initial: string }) {
   const join = onFields((field) => {
-    location.assign(reviewLink({ id: session.recording.peek().id, room: field("room") || initial }));
+    location.assign(reviewLink({ ...session.room.source, room: field("room") || initial }));
   });
   return (
     <form class="panel-tools" onSubmit={join}>

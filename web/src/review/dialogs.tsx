@@ -90,7 +90,7 @@ function Share({ session }: { session: Session }) {
       {name !== "" && (
         <LinkField
           label={`The room “${name}”`}
-          link={base + reviewLink({ id: session.recording.peek().id, room: name })}
+          link={base + reviewLink({ ...session.room.source, room: name })}
         />
       )}
       <p class="muted">
@@ -131,7 +131,7 @@ function LinkField({ label, link }: { label: string; link: string }) {
 }
 
 function Downloads({ session }: { session: Session }) {
-  const { id, downloads, trials } = session.recording.value;
+  const { downloads, trials } = session.recording.value;
   const loop = session.transport.loop.value;
   const ranges: [string, Params][] = [
     ["The whole recording", {}],
@@ -162,7 +162,11 @@ function Downloads({ session }: { session: Session }) {
             <a
               class="button solid"
               download=""
-              href={recordingUrl(id, `/download/${encodeURIComponent(format)}`, ranges[chosen.value]?.[1])}
+              href={recordingUrl(
+                session.room.source,
+                `/download/${encodeURIComponent(format)}`,
+                ranges[chosen.value]?.[1],
+              )}
             >
               {format === "report" ? <FileText aria-hidden="true" /> : <Download aria-hidden="true" />}
               {label}

@@ -18,6 +18,7 @@ import { Button } from "../parts/controls";
 import { LIBRARY_LINK } from "../route";
 import { showPanels } from "../session/preferences";
 import type { DialogName, Session } from "../session/session";
+import { SiteFilter } from "./site-filter";
 
 export function Header({ session }: { session: Session }) {
   const recording = session.recording.value;
@@ -34,6 +35,7 @@ export function Header({ session }: { session: Session }) {
       <h1>{recording.name}</h1>
       <span class="muted date">{utcAt(recording.start).date}</span>
       <TrialChoice session={session} />
+      <SiteFilter session={session} />
       {session.transport.live.value && <span class="badge live">Recording</span>}
       {session.transport.live.value && recording.writable && <TrialSwitch session={session} />}
       <span class="spacer" />

@@ -18,7 +18,7 @@ import { Stage } from "./stage";
 const ADDRESS_DELAY_MS = 400;
 
 export function ReviewPage({ server, route }: { server: Server; route: ReviewRoute }) {
-  const { data: recording, error } = useOpening<Recording>(recordingUrl(route.id));
+  const { data: recording, error } = useOpening<Recording>(recordingUrl(route));
   if (error) {
     return (
       <Trouble title={`${route.id} cannot be opened`} detail={error.message}>
@@ -49,7 +49,8 @@ function Review({ server, recording, route }: { server: Server; recording: Recor
     if (route.room === "") for (const part of [session.slowPosition, session.camera.viewpoint]) part.value;
     const here = location.hash;
     const timer = setTimeout(() => {
-      const link = route.room === "" ? session.linkHere("") : reviewLink({ id: route.id, room: route.room });
+      const link =
+        route.room === "" ? session.linkHere("") : reviewLink({ ...session.room.source, room: route.room });
       if (location.hash === here) history.replaceState(null, "", link);
     }, ADDRESS_DELAY_MS);
     return () => clearTimeout(timer);

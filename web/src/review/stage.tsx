@@ -143,7 +143,7 @@ function ViewTools({ session }: Props) {
 function LayerMenu({ session }: Props) {
   const { map } = session.server;
   return (
-    <div id="layers" class="layer-menu" popover="auto">
+    <div id="layers" class="menu layer-menu" popover="auto">
       <Check label="Labels" value={showLabels} />
       <Check label="Grid" value={showGrid} />
       <Check label="Zones" value={showZones} />

@@ -23,10 +23,10 @@ export class Nearby {
   readonly clips: Feed<Clips>;
   readonly trails: Feed<Trails>;
 
-  constructor(id: string, room: Room, transport: Transport, camera: Camera) {
+  constructor(room: Room, transport: Transport, camera: Camera) {
     const revision = () => room.revision.value;
     const url = (path: string, params: Params) =>
-      room.joined.value ? recordingUrl(id, path, params) : undefined;
+      room.joined.value ? recordingUrl(room.source, path, params) : undefined;
     const around = (size: number, back: number) => {
       const base = Math.floor(transport.position.value / size) * size;
       return { from_s: Math.max(0, base - back), to_s: base + 2 * size };

@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import { decodeFrame, type Frame } from "../api/frame";
-import { ApiError, messageOf, recordingUrl, request } from "../api/http";
+import { ApiError, messageOf, recordingUrl, request, type Source } from "../api/http";
 import type {
   ChatLine,
   ClientMessage,
@@ -53,7 +53,7 @@ export class Room {
   private disposed = false;
 
   constructor(
-    private readonly recording: string,
+    readonly source: Source,
     readonly name: string,
     private readonly startAt: number | undefined,
     private readonly onError: (message: string) => void,
@@ -71,7 +71,7 @@ export class Room {
   }
 
   private connect(): void {
-    const url = new URL(recordingUrl(this.recording, "/room"), location.href);
+    const url = new URL(recordingUrl(this.source, "/room"), location.href);
     url.protocol = url.protocol.replace("http", "ws");
     const socket = new WebSocket(url);
     socket.binaryType = "arraybuffer";
@@ -192,7 +192,7 @@ export class Room {
 
   /** Asks over HTTP first, because a browser never tells why a WebSocket was refused. */
   private async retry(): Promise<void> {
-    const failure = await request(recordingUrl(this.recording), {
+    const failure = await request(recordingUrl(this.source), {
       signal: AbortSignal.timeout(SILENCE_MS),
     }).then(
       () => undefined,

@@ -47,10 +47,10 @@ export class Session {
   ) {
     const notify = (text: string) => this.notify(text);
     this.recording = signal(recording);
-    this.room = new Room(recording.id, route.room, route.at, notify);
+    this.room = new Room({ id: recording.id, sites: route.sites }, route.room, route.at, notify);
     this.transport = new Transport(this.room, notify);
     this.camera = new Camera(this.room, this.recording, route.viewpoint);
-    this.nearby = new Nearby(recording.id, this.room, this.transport, this.camera);
+    this.nearby = new Nearby(this.room, this.transport, this.camera);
     this.speaker = new Speaker(this.recording, this.room, this.mixer);
 
     const details = new Feed<Recording>(() => (this.room.revision.value > 0 ? this.url("") : undefined), {
@@ -83,13 +83,13 @@ export class Session {
 
   /** The URL of one of this recording's routes; none while the server is away, which rests the feeds. */
   url(path: string, params?: Params): string | undefined {
-    return this.room.joined.value ? recordingUrl(this.recording.peek().id, path, params) : undefined;
+    return this.room.joined.value ? recordingUrl(this.room.source, path, params) : undefined;
   }
 
   /** A link to this moment and viewpoint in a room, or with "" in a private review. */
   linkHere(room: string): string {
     const [at, viewpoint] = [this.transport.position.peek(), this.camera.viewpoint.peek()];
-    return reviewLink({ id: this.recording.peek().id, room, at, viewpoint });
+    return reviewLink({ ...this.room.source, room, at, viewpoint });
   }
 
   /** Measuring is done on the plan, so it brings the plan up. */
@@ -109,7 +109,7 @@ export class Session {
   /** Changes the recording's bookmarks or trials, and reports whether it worked. */
   async write(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<boolean> {
     try {
-      await sendJson(method, recordingUrl(this.recording.peek().id, path), body);
+      await sendJson(method, recordingUrl(this.room.source, path), body);
       this.room.revision.value++;
       return true;
     } catch (error) {
@@ -130,6 +130,7 @@ export class Session {
   }
 
   whyReadOnly(): string {
+    if (this.room.source.sites) return "Show all sites to add bookmarks.";
     return this.server.role === "watch"
       ? "This link may only watch, so it cannot add bookmarks."
       : "Bookmarks need an archive that can be written to. Import a capture file with capture --read first.";

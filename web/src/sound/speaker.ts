@@ -47,7 +47,7 @@ export class Speaker {
   private readonly effects: (() => void)[];
 
   constructor(
-    private readonly recording: ReadonlySignal<Recording>,
+    recording: ReadonlySignal<Recording>,
     private readonly room: Room,
     mixer: Mixer,
   ) {
@@ -119,7 +119,7 @@ export class Speaker {
       for (let index = Math.max(0, present - 1); index <= present + Math.ceil(HORIZON_S / seconds); index++) {
         const [from_s, to_s] = [index * length, (index + 1) * length + FADE_S * speed];
         if ((frame.live ? to_s : from_s) >= frame.duration) break;
-        const url = recordingUrl(this.recording.peek().id, "/audio", { from_s, to_s, speed, ...mix });
+        const url = recordingUrl(this.room.source, "/audio", { from_s, to_s, speed, ...mix });
         const piece = this.pieces.get(url) ?? (index < present ? undefined : this.load(this.context, url));
         if (!piece) continue;
         wanted.set(url, piece);

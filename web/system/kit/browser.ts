@@ -1,0 +1,83 @@
+// Chromium with no GPU, and pages that are watched for what no page of ours may do.
+
+import axe from "axe-core";
+import { type Browser, chromium, type Page } from "playwright-core";
+
+export const LAPTOP = { width: 1366, height: 768 };
+export const PROJECTOR = { width: 1920, height: 1080 };
+
+/** HOTWASH_CHROMIUM is the browser; by default, Debian's. */
+export function launch(): Promise<Browser> {
+  return chromium.launch({
+    executablePath: process.env.HOTWASH_CHROMIUM ?? "/usr/bin/chromium",
+    args: ["--disable-gpu", "--enable-unsafe-swiftshader"],
+    ignoreDefaultArgs: ["--hide-scrollbars"],
+  });
+}
+
+/** One person's page, with storage and cookies of its own. */
+export class Visitor {
+  /** Console errors, uncaught exceptions, pop-up alerts and requests to any other origin. */
+  readonly faults: string[] = [];
+  private readonly excused: RegExp[] = [];
+
+  private constructor(readonly page: Page) {}
+
+  /** Opens an empty page that may ask only the given origin. Other requests are noted, and never leave. */
+  static async arrive(browser: Browser, origin: string, viewport = LAPTOP): Promise<Visitor> {
+    const context = await browser.newContext({ viewport });
+    context.setDefaultTimeout(40_000);
+    const visitor = new Visitor(await context.newPage());
+    const { page } = visitor;
+    const outside = (url: URL) => url.host !== "" && url.host !== new URL(origin).host;
+    await context.route(outside, (route) => {
+      visitor.note(`outside request: ${route.request().url()}`);
+      return route.abort();
+    });
+    page.on("websocket", (socket) => {
+      if (outside(new URL(socket.url()))) visitor.note(`outside socket: ${socket.url()}`);
+    });
+    page.on("console", (message) => {
+      if (message.type() === "error") visitor.note(`console: ${message.text()} ${message.location().url}`);
+    });
+    page.on("pageerror", (error) => visitor.note(`exception: ${error.stack ?? error.message}`));
+    page.on("dialog", (dialog) => {
+      visitor.note(`alert: ${dialog.message()}`);
+      void dialog.dismiss();
+    });
+    return visitor;
+  }
+
+  /** From now on, faults that match are expected: the browser itself logs each request that fails. */
+  excuse(pattern: RegExp): void {
+    this.excused.push(pattern);
+  }
+
+  /** Excuses what the browser logs while a server is away. */
+  excuseOutage(): void {
+    this.excuse(
+      /^console: .*(net::ERR_(CONNECTION_|EMPTY_RESPONSE|INCOMPLETE|SOCKET_)|WebSocket connection to)/,
+    );
+  }
+
+  /** What axe finds serious or critical in the page as it stands. */
+  async barriers(): Promise<string[]> {
+    await this.page.evaluate(axe.source);
+    const { violations } = await this.page.evaluate<axe.AxeResults>("axe.run()");
+    return violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  leave(): Promise<void> {
+    return this.page.context().close();
+  }
+
+  private note(fault: string): void {
+    if (!this.excused.some((pattern) => pattern.test(fault))) this.faults.push(fault);
+  }
+}
