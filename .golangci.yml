@@ -26,7 +26,7 @@ linters:
         archive:
           files: ["**/archive/*.go", "!$test"]
           list-mode: lax
-          allow: [hotwash/pdu, hotwash/migrations]
+          allow: [hotwash/pdu, hotwash/migrations, hotwash/archive/internal]
           deny:
             - { pkg: hotwash, desc: imports only pdu and migrations }
         timeline:

@@ -19,7 +19,7 @@ type storedBlock struct {
 // blockAt reads the last block that starts at or before a sequence number, and
 // reports whether that block holds it.
 func (r *Reader) blockAt(stream uint32, seq uint64) (b storedBlock, holds bool, err error) {
-	err = r.db.QueryRow(`SELECT stream, first_seq, last_seq, min_ns, max_ns, codec, crc, data,
+	err = r.record.QueryRow(`SELECT stream, first_seq, last_seq, min_ns, max_ns, codec, crc, data,
 		(SELECT gathered FROM streams WHERE id = ?1) IS 1
 		FROM blocks WHERE stream = ?1 AND first_seq <= ?2 ORDER BY first_seq DESC LIMIT 1`, stream, seq).
 		Scan(&b.stream, &b.firstSeq, &b.lastSeq, &b.from, &b.to, &b.codec, &b.crc, &b.data, &b.gathered)

@@ -9,9 +9,10 @@ import (
 // A Reader reads an archive and never changes it. It is safe for concurrent
 // use, and holds no transaction between calls, so it cannot hinder a recorder.
 type Reader struct {
-	path  string
-	db    *sql.DB
-	cache blockCache
+	path   string
+	db     *sql.DB
+	record *sql.DB // where the blocks are: db, unless they are borrowed
+	cache  blockCache
 }
 
 // Open opens a finished, growing or killed recording, on read-only media too.
@@ -24,7 +25,7 @@ func newReader(path string, db *sql.DB, err error) (*Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	r := &Reader{path: path, db: db}
+	r := &Reader{path: path, db: db, record: db}
 	if _, err := r.State(); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("open %s: %w", path, err)

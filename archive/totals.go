@@ -98,9 +98,3 @@ func (w *Writer) AddDefects(defects []Defect) {
 			example = iif(excluded.first_ns < first_ns, excluded.example, example)`)
 	})
 }
-
-// ClearCounts queues the removal of the PDU counts, defects and entities, so
-// that they can be counted again.
-func (w *Writer) ClearCounts() {
-	w.exec(`DELETE FROM pdu_counts; DELETE FROM defects; DELETE FROM entities`)
-}

@@ -61,7 +61,7 @@ func (r *Reader) planWindow(k Key, forward bool) (w window, blocks []blockID, er
 		edge, query = &w.from, `SELECT min_ns, stream, first_seq FROM blocks
 			WHERE (min_ns, stream, first_seq) < (?, ?, ?) ORDER BY min_ns DESC, stream DESC, first_seq DESC LIMIT 1`
 	}
-	err = transact(r.db, func(tx *sql.Tx) error {
+	err = transact(r.record, func(tx *sql.Tx) error {
 		err := tx.QueryRow(query, k.args()...).Scan(&edge.Time, &edge.Stream, &edge.Seq)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
@@ -173,7 +173,7 @@ func (r *Reader) block(id blockID) (*batch, error) {
 // listed reports whether planWindow's index still has a block, which tells a
 // damaged index from a block that was sealed.
 func (r *Reader) listed(id blockID) (found bool) {
-	err := r.db.QueryRow(`SELECT count(*) > 0 FROM blocks INDEXED BY blocks_by_end
+	err := r.record.QueryRow(`SELECT count(*) > 0 FROM blocks INDEXED BY blocks_by_end
 		WHERE stream = ? AND first_seq = ? AND last_seq = ?`, id.stream, id.firstSeq, id.lastSeq).Scan(&found)
 	return found || err != nil
 }

@@ -60,7 +60,11 @@ func (w *Writer) start(opts WriteOptions) (err error) {
 	info, err := os.Stat(w.path)
 	switch exists := err == nil; {
 	case exists && opts.Append:
-		w.db, err = connectExisting(w.path, options)
+		// A recorder that was killed while it made the file left it empty, or with a
+		// journal by which opening has just emptied it.
+		if w.db, err = connectExisting(w.path, options); err != nil && isEmpty(w.path) {
+			err = w.startFile(options)
+		}
 	case exists && !info.Mode().IsRegular():
 		err = errors.New("it exists and is not a plain file")
 	case exists && !opts.Force:
@@ -87,6 +91,11 @@ func (w *Writer) start(opts WriteOptions) (err error) {
 		return err
 	}
 	return w.loadStreams()
+}
+
+func isEmpty(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Size() == 0
 }
 
 func (w *Writer) startFile(options string) (err error) {

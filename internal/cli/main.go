@@ -15,12 +15,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hotwash/archive"
 	"hotwash/internal/console"
 	"hotwash/internal/usage"
 )
 
 // Version is set by the build.
 var Version = "development"
+
+// ErrPartial is wrapped by the error of a command that wrote its result, but could
+// not save all of its input. The exit code is then 3.
+var ErrPartial = errors.New("not all could be saved")
 
 // softMemoryLimit makes the collector work harder as the heap nears what a
 // command may use. It is no cap: a command that needs more still gets it.
@@ -68,6 +73,9 @@ func Run(ctx context.Context, root *cobra.Command) int {
 	if !started || usage.Is(err) {
 		return 2
 	}
+	if errors.Is(err, ErrPartial) {
+		return 3
+	}
 	return 1
 }
 
@@ -90,6 +98,8 @@ func advice(cmd *cobra.Command, err error) string {
 		return "; --append goes on in it, and --force replaces it"
 	case exists && cmd.Flag("force") != nil:
 		return "; --force replaces it"
+	case errors.Is(err, archive.ErrDamaged) && cmd.Name() != "recover":
+		return "; aar check names the command that mends it"
 	}
 	return ""
 }

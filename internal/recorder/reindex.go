@@ -14,10 +14,14 @@ import (
 type Rebuild struct {
 	// From is where the change begins. The zero key means the very start.
 	From archive.Key
-	// Counts also has the PDUs, defects and entities counted again.
+	// Counts discards all that is derived, whatever From says, and has the PDUs,
+	// defects and entities counted again too.
 	Counts   bool
 	Settings map[string][]byte // stored first; an empty value removes one
 	Warn     func(string)
+	Progress func(float64) // if set, hears the fraction done
+	// Datagrams, if set, supplies them to an outline of it: see [archive.Reader.CopyOutline].
+	Datagrams *archive.Reader
 }
 
 // Reindex builds what is derived again from the stored datagrams, and leaves
@@ -26,9 +30,13 @@ func Reindex(ctx context.Context, path string, job Rebuild) error {
 	if _, err := os.Stat(path); err != nil {
 		return fmt.Errorf("open %s: %w", path, errors.Unwrap(err))
 	}
-	r, err := open(path, Options{WriteOptions: archive.WriteOptions{Append: true}, Settings: job.Settings, Warn: job.Warn})
+	write := archive.WriteOptions{Append: true, Scratch: job.Datagrams != nil}
+	r, err := open(path, Options{WriteOptions: write, Settings: job.Settings, Warn: job.Warn})
 	if err != nil {
 		return err
+	}
+	if job.Datagrams != nil {
+		r.reader.Borrow(job.Datagrams)
 	}
 	if err := r.rebuild(ctx, job); err != nil {
 		_ = r.release() // the first error is the cause
@@ -42,36 +50,64 @@ func (r *Recorder) rebuild(ctx context.Context, job Rebuild) error {
 	if err != nil {
 		return err
 	}
-	if job.From == (archive.Key{}) {
+	if job.From == (archive.Key{}) || job.Counts {
 		job.From = archive.First()
 	}
 	r.derived.rewind(job.From)
 	if state.Stale {
 		r.derived.rewind(archive.Before(state.StaleFrom))
 	}
+	counted := 0.0 // the share of the work that counting is
+	progress := func(before, share float64, t archive.Time) {
+		if job.Progress != nil {
+			job.Progress(before + share*float64(min(max(t, state.Start), state.End)-state.Start)/float64(state.Duration()+1))
+		}
+	}
 	if job.Counts {
-		if err := r.recount(ctx, state.Start); err != nil {
+		counted = 0.3
+		if err := r.recount(ctx, state.Span, func(t archive.Time) { progress(0, counted, t) }); err != nil {
 			return err
 		}
 	}
-	return r.derived.catchUpAll(ctx)
+	for ctx.Err() == nil && r.derived.behind {
+		if err := r.derived.catchUp(archive.Last()); err != nil {
+			return err
+		}
+		progress(counted, 1-counted, r.derived.next.Time)
+	}
+	if r.derived.behind {
+		r.w.MarkStale(r.derived.next)
+		return ctx.Err()
+	}
+	return nil
 }
 
-// recount replaces the tallies in one commit, so a failure leaves the old ones.
-func (r *Recorder) recount(ctx context.Context, start archive.Time) error {
-	err := r.reader.Datagrams(ctx, archive.First(), archive.Last(), func(d *archive.Datagram) error {
+// recount replaces all that is derived by new tallies, in one commit, so that a
+// failure leaves what there was. Echoes count too, until they are found again.
+func (r *Recorder) recount(ctx context.Context, span archive.Span, progress func(archive.Time)) error {
+	c := r.reader.Cursor(archive.First())
+	c.Echoes = true
+	for n := 0; ; n++ {
+		d, ok := c.Next()
+		if !ok {
+			break
+		}
+		if n%4096 == 0 {
+			if progress(d.Time); ctx.Err() != nil {
+				return ctx.Err()
+			}
+		}
 		var defect error
-		switch r.pdus, defect = pdu.Split(r.pdus[:0], d.Payload); {
-		case d.Time < start:
+		if r.pdus, defect = pdu.Split(r.pdus[:0], d.Payload); d.Time < span.Start {
 			r.tally.carry(d, r.pdus)
-		case !d.Copy:
+		} else {
 			r.tally.add(d, r.pdus, defect, 1)
 		}
-		return nil
-	})
-	if err == nil {
-		r.w.ClearCounts()
-		r.tally.flush(r.w, true)
 	}
-	return err
+	if err := c.Err(); err != nil {
+		return fmt.Errorf("read %s: %w", r.w.Path(), err)
+	}
+	r.w.ClearDerived()
+	r.tally.flush(r.w, true)
+	return nil
 }

@@ -1,0 +1,188 @@
+package archive
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+)
+
+// A derivedTable is one that a rebuild fills, wholly or in part.
+type derivedTable struct {
+	name string
+	rows string // the condition on its derived rows, if it has others too
+	// content lists what must come out the same each time, with a time (or NULL)
+	// first. It leaves out IDs, and what depends on the order of arrival.
+	content string
+}
+
+const radioOfClip = `exercise, site, application, number, radio, intercom`
+
+// derivedTables is the one list of what is derived. All else is kept.
+var derivedTables = []derivedTable{
+	{name: "pdu_counts", content: `SELECT NULL, * FROM pdu_counts WHERE pdus != 0 ORDER BY exercise, type`},
+	{name: "entities", content: `SELECT first_ns, exercise, site, application, number FROM entities ORDER BY 1, 2, 3, 4, 5`},
+	{name: "defects", content: `SELECT NULL, iif((SELECT count(*) FROM defects) < 10000, sender, ''), defect, malformed, sum(datagrams)
+		FROM defects WHERE datagrams != 0 GROUP BY 2, 3, 4 ORDER BY 2, 3, 4`},
+	{name: "keyframes", content: `SELECT at_ns, stream, seq, pdus_before, codec, crc, data FROM keyframes ORDER BY 1, 2, 3`},
+	{name: "echoes", content: `SELECT NULL, id, echoes, echo_bytes FROM streams ORDER BY id`},
+	{name: "trial_signals", rows: `NOT by_hand`, content: `SELECT * FROM trial_signals ORDER BY 1, 2, 3, 4, 5, 6`},
+	{name: "trials", content: `SELECT start_ns, * FROM trials ORDER BY start_ns, exercise, number`},
+	{name: "events", content: `SELECT * FROM events ORDER BY at_ns, found_ns, stream, seq, part`},
+	{name: "clips", rows: `source != 'mic'`, content: `SELECT start_ns, ` + radioOfClip + `, first_signal_ns, last_signal_ns, end_ns,
+		channel, source, talk_ns, speech, leak, rate, unplayable, frequency_hz, encoding, silence_ns
+		FROM clips WHERE source != 'mic' ORDER BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10`},
+	{name: "clip_runs", content: `SELECT r.start_ns, at_ns, stream, seq, ` + radioOfClip + `, skip, n, r.end_ns, samples, signals, last_ns
+		FROM clip_runs r LEFT JOIN clips c ON c.id = r.clip ORDER BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11`},
+}
+
+// keptRows returns the condition on the rows of a table that no rebuild gives back.
+func keptRows(name string) (condition string, some bool) {
+	i := slices.IndexFunc(derivedTables, func(t derivedTable) bool { return t.name == name })
+	if i < 0 {
+		return "true", true
+	}
+	return "NOT (" + derivedTables[i].rows + ")", derivedTables[i].rows != ""
+}
+
+// ClearDerived queues the removal of all that is derived, and the note that it
+// awaits a rebuild. What people wrote stays.
+func (w *Writer) ClearDerived() {
+	for _, t := range derivedTables {
+		if t.rows == "" {
+			w.exec(`DELETE FROM ` + t.name)
+		} else {
+			w.exec(`DELETE FROM ` + t.name + ` WHERE ` + t.rows)
+		}
+	}
+	for _, s := range w.streams {
+		w.CountEchoes(s.ID, -s.Echoes, -s.echoBytes)
+	}
+	w.MarkUnfinished(minTime)
+}
+
+// CopyOutline writes a new archive with all that r has but its datagrams, its
+// sound and what is derived. With [Reader.Borrow], a rebuild can be tried in it.
+func (r *Reader) CopyOutline(path string) error {
+	w, err := Create(path, WriteOptions{Scratch: true})
+	if err != nil {
+		return err
+	}
+	tables, err := selectTables(w.db)
+	for _, t := range tables {
+		kept, some := keptRows(t.name)
+		if err != nil || !some || t.name == "blocks" || t.name == "mic_sound" {
+			continue
+		}
+		list := t.columnList()
+		if !t.noRowid {
+			list += ", rowid"
+		}
+		w.exec(`DELETE FROM ` + t.name)
+		err = eachRow(r.db, `SELECT `+list+` FROM `+t.name+` WHERE `+kept, func(values []any) { w.exec(t.insertion(), values...) })
+	}
+	return errors.Join(err, w.Close())
+}
+
+// Borrow makes r read its datagrams from another archive. Call it before any other use.
+func (r *Reader) Borrow(from *Reader) { r.record = from.record }
+
+func eachRow(q querier, query string, visit func([]any)) error {
+	rows, err := q.Query(query)
+	if err != nil {
+		return explain(err)
+	}
+	defer rows.Close()
+	for {
+		values, err := nextRow(rows)
+		if values == nil {
+			return err
+		}
+		visit(values)
+	}
+}
+
+// nextRow returns nil after the last row.
+func nextRow(rows *sql.Rows) ([]any, error) {
+	if !rows.Next() {
+		return nil, explain(rows.Err())
+	}
+	names, err := rows.Columns()
+	if err != nil {
+		return nil, err
+	}
+	values, places := make([]any, len(names)), make([]any, len(names))
+	for i := range values {
+		places[i] = &values[i]
+	}
+	if err := rows.Scan(places...); err != nil {
+		return nil, explain(err)
+	}
+	return values, nil
+}
+
+// CompareDerived returns a fault for each derived table in which r differs from
+// a rebuilt archive, with the time of the first difference where rows have times.
+// It leaves out the columns of entities that lag during a recording.
+func (r *Reader) CompareDerived(ctx context.Context, rebuilt *Reader) (faults []Fault, err error) {
+	for _, t := range derivedTables {
+		var first []any
+		if first, err = firstDifference(ctx, r.db, rebuilt.db, t.content); err != nil {
+			return nil, fmt.Errorf("compare %s: %w", t.name, err)
+		}
+		if first != nil {
+			at, _ := first[0].(int64)
+			faults = append(faults, Fault{Table: t.name, Start: Time(at), End: Time(at), Text: "it differs from what the datagrams give"})
+		}
+	}
+	// Rows of echoes are cut wherever a commit fell, so only their content compares.
+	var sums [2]uint64
+	for i, reader := range []*Reader{r, rebuilt} {
+		err = reader.Echoes(First(), Last(), func(e Echo) error {
+			for _, v := range [...]uint64{uint64(e.Time), uint64(e.Stream), e.Seq, uint64(e.OfStream), e.OfSeq} {
+				sums[i] = (sums[i] ^ v) * 1099511628211 // FNV
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			break
+		}
+	}
+	if err != nil || sums[0] != sums[1] {
+		faults = append(faults, Fault{Table: "echoes", Text: "it marks other datagrams than it should"})
+	}
+	return faults, ctx.Err()
+}
+
+// firstDifference returns the earlier of the first two rows that differ, or nil.
+func firstDifference(ctx context.Context, a, b *sql.DB, query string) ([]any, error) {
+	var rows [2]*sql.Rows
+	for i, db := range []*sql.DB{a, b} {
+		r, err := db.QueryContext(context.WithoutCancel(ctx), query) // the driver spends a goroutine a row on any other
+		if err != nil {
+			return nil, explain(err)
+		}
+		defer r.Close()
+		rows[i] = r
+	}
+	for {
+		x, errX := nextRow(rows[0])
+		y, errY := nextRow(rows[1])
+		switch err := errors.Join(errX, errY, ctx.Err()); {
+		case err != nil:
+			return nil, err
+		case x == nil:
+			return y, nil
+		case y == nil:
+			return x, nil
+		case !reflect.DeepEqual(x, y):
+			tx, _ := x[0].(int64)
+			if ty, _ := y[0].(int64); ty < tx {
+				return y, nil
+			}
+			return x, nil
+		}
+	}
+}

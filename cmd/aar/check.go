@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/repair"
+)
+
+func init() { register(newCheckCommand) }
+
+func newCheckCommand() *cobra.Command {
+	var quick, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "check FILE",
+		Short: "Test a recording for damage, and name the command that mends it",
+		Long: `Check tests the file's structure and the checksum of every block and sound. Then it
+derives the entities, events, trials and clips again and compares them. It changes nothing,
+and exits with 1 if something needs mending.`,
+		Example: `  aar check trial.db
+  aar check trial.db --quick --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			report, err := repair.Check(cmd.Context(), args[0], quick, cmd.ErrOrStderr())
+			if err == nil {
+				err = printResult(cmd, asJSON, report, report.WriteText)
+			}
+			if err == nil && !report.OK {
+				err = errors.New(args[0] + " needs mending")
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&quick, "quick", false, "test only the record, not what is derived from it")
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}
