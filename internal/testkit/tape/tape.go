@@ -28,6 +28,7 @@ type T interface {
 // Tape is a recording in the making.
 type Tape struct {
 	Datagrams []archive.Datagram
+	Bookmarks []archive.Bookmark
 	// Length is the position of the end, if that is after the last datagram.
 	Length time.Duration
 	// KeyframeEvery is a number of datagrams. Zero means no keyframes.
@@ -91,6 +92,9 @@ func (t *Tape) Save(path string) error {
 	stream := w.OpenStream(archive.Stream{Kind: archive.StreamFile})
 	w.Cover(Start)
 	w.Cover(Start.Add(t.Length))
+	for _, b := range t.Bookmarks {
+		w.PutBookmark(b)
+	}
 	world, count := timeline.NewWorld(), int64(0)
 	for i := 0; i < len(t.Datagrams) && err == nil; i++ {
 		d := &t.Datagrams[i]
