@@ -74,6 +74,12 @@ func (t *Trial) Running(from, to Time) time.Duration {
 // Duration returns the trial's length, less its recesses.
 func (t *Trial) Duration() time.Duration { return t.Running(t.Start, t.End) }
 
+// Resets reports whether the trial's start resets objects and paint, in a
+// recording that begins at a time. One that was under way by then does not.
+func (t *Trial) Resets(recordingStart Time) bool {
+	return t.Origin == OriginPDU && !t.Corrected || t.Start > recordingStart && (t.Origin != OriginRecording || t.Corrected)
+}
+
 // InRecess reports whether an instant lies within one of the trial's recesses.
 func (t *Trial) InRecess(at Time) bool {
 	return slices.ContainsFunc(t.Recesses, func(r Interval) bool {

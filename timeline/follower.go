@@ -20,6 +20,17 @@ type Moment struct {
 	Start archive.Time
 	// PDUs counts the PDUs behind the position.
 	PDUs int64
+
+	place archive.Key
+}
+
+// Place returns, during Jumped, the key before which all PDUs lie behind the
+// position. Those of the very instant may still be to come.
+func (m *Moment) Place() archive.Key {
+	if m.place.Time == m.Time {
+		return m.place
+	}
+	return archive.After(m.Time)
 }
 
 // Follower is something that a Transport drives: viewers on a network, a

@@ -64,8 +64,7 @@ func (s *Scene) Refresh() error {
 	if err != nil {
 		return err
 	}
-	paints := slices.ContainsFunc(p.Munitions, func(m profile.Munition) bool { return m.Paint != "" })
-	*s = Scene{r: s.r, profile: p, empty: len(p.Objects) == 0 && !paints}
+	*s = Scene{r: s.r, profile: p, empty: !p.HasScene()}
 	return nil
 }
 
@@ -115,6 +114,10 @@ func (s *Scene) Changes(ctx context.Context, at archive.Time) ([]archive.Event, 
 	return s.changes[:n], nil
 }
 
+// Period returns the time, less its End, around the instant last asked for in
+// which no trial resets the scene.
+func (s *Scene) Period() archive.Interval { return s.held }
+
 // hold loads the changes from the starts of the trials at an instant up to the next start.
 func (s *Scene) hold(ctx context.Context, at archive.Time) error {
 	holds := s.held.Start <= at && at < s.held.End
@@ -137,7 +140,7 @@ func (s *Scene) hold(ctx context.Context, at archive.Time) error {
 	}
 	for _, t := range s.trials {
 		switch {
-		case t.Origin == archive.OriginRecording && !t.Corrected: // it resets nothing
+		case !t.Resets(s.span.Start):
 		case t.Start <= at:
 			held.Start, began[t.Exercise] = t.Start, t.Start
 		default:

@@ -111,7 +111,7 @@ func NewTransport(r *archive.Reader, options Options) (*Transport, error) {
 	if t.player, err = NewPlayer(r, t.placeFor(start)); err != nil {
 		return nil, err
 	}
-	t.moment = Moment{World: t.player.World(), Timeouts: options.Timeouts, Time: start}
+	t.moment = Moment{World: t.player.World(), Timeouts: options.Timeouts, Time: start, place: t.placeFor(start)}
 	t.parked = options.Paused
 	t.setAnchor()
 	return t, nil
@@ -398,6 +398,7 @@ func (t *Transport) seek(at archive.Time) error {
 		t.fail(err)
 		return err
 	}
+	t.moment.place = t.placeFor(at)
 	t.moment.Time, t.parked, t.waiting = at, !t.playing, false
 	t.jumped()
 	return nil

@@ -21,7 +21,7 @@ func newStateCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "state FILE --at POSITION",
-		Short: "Show the entities, radios and emitters that stand at an instant",
+		Short: "Show the entities, radios, emitters and objects that stand at an instant",
 		Example: `  aar state trial.db --at 1:30
   aar state exercise.pcap --at 14:05:00Z --entity 1:3001:72 --json`,
 		Args: cobra.ExactArgs(1),
@@ -31,7 +31,7 @@ func newStateCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				report, err := state.Read(r.Reader, s, instant, timeouts)
+				report, err := state.Read(cmd.Context(), r.Reader, s, instant, timeouts)
 				switch {
 				case err != nil:
 					return err

@@ -25,19 +25,23 @@ func addFeature(f feature) { features = append(features, f) }
 func newCommand() *cobra.Command {
 	var f flags
 	var v voiceFlags
+	var trials trialFlags
 	cmd := &cobra.Command{
 		Use:   "capture ARCHIVE",
 		Short: "Record a DIS exercise from the network, or import capture files",
 		Long: `Record a DIS exercise into one file until Ctrl-C, or import capture files and logs.
 
 Every datagram that reaches the recorder is stored, counted as filtered, or
-counted as lost with the time and the cause. The file can be read while it grows.`,
+counted as lost with the time and the cause. The file can be read while it grows.
+
+On a terminal there are ` + live.KeysHelp + ".",
 		Example: `  capture trial.db
   capture trial.db --listen 239.1.2.3:3000 --listen :6993 --interface eth1 --duration 2h
   capture trial.db --mic leader=USB#1 --mic specialist=USB#2
   capture --survey
   capture trial.db --tap eth1
   capture day.db --rotate-every 1h
+  capture run.db --profile search.toml --wait-for-start --split-trials
   capture trial.db --read exercise.pcap`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if v.listDevices || f.survey {
@@ -51,6 +55,7 @@ counted as lost with the time and the cause. The file can be read while it grows
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
 	f.add(cmd)
+	trials.add(cmd)
 	v.add(cmd)
 	var appliers []func(*live.Options, func(func())) error
 	for _, add := range features {
@@ -66,13 +71,16 @@ counted as lost with the time and the cause. The file can be read while it grows
 		if f.survey {
 			return runSurvey(cmd, &f)
 		}
+		if err := trials.open(cmd, &f); err != nil {
+			return err
+		}
 		defer v.close(cmd)
 		if err := v.open(cmd, &f, args[0]); err != nil {
 			return err
 		}
 		if len(f.job.Inputs) > 0 {
 			f.job.Inputs = append(f.job.Inputs, args[1:]...) // as after --read *.pcap
-			return runImport(cmd, args[0], &f)
+			return runImport(cmd, args[0], &f, trials.Trials)
 		}
 		if v.alone() {
 			return v.runAlone(cmd, args[0], &f)
@@ -93,6 +101,10 @@ counted as lost with the time and the cause. The file can be read while it grows
 				return err
 			}
 		}
+		if opts.Open == nil && len(opts.Extensions) == 0 {
+			return usage.Errorf("--listen none leaves nothing to record")
+		}
+		defer trials.extend(&opts)()
 		return runLive(cmd, args[0], opts, f.json)
 	}
 	return cmd

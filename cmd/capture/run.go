@@ -10,9 +10,9 @@ import (
 	"hotwash/internal/console"
 	"hotwash/internal/live"
 	"hotwash/internal/recorder"
+	"hotwash/internal/source"
 	"hotwash/internal/survey"
 	"hotwash/internal/udp"
-	"hotwash/internal/usage"
 )
 
 // outcome is what one run added to its archive.
@@ -38,9 +38,6 @@ func newOutcome(files []string, s recorder.Status, lossKnown bool) outcome {
 }
 
 func runLive(cmd *cobra.Command, path string, opts live.Options, asJSON bool) error {
-	if opts.Open == nil && len(opts.Extensions) == 0 {
-		return usage.Errorf("--listen none leaves nothing to record")
-	}
 	result, err := live.Record(cmd.Context(), path, opts)
 	if len(result.Files) == 0 || err != nil && !errors.Is(err, live.ErrDiskFull) {
 		return err // after a failed write, the counts would overstate what the file holds
@@ -70,14 +67,19 @@ func runSurvey(cmd *cobra.Command, f *flags) error {
 	return report.WriteText(cmd.OutOrStdout())
 }
 
-func runImport(cmd *cobra.Command, path string, f *flags) error {
+func runImport(cmd *cobra.Command, path string, f *flags, trials live.Trials) (err error) {
 	job := f.job
 	job.Recorder, job.Site, job.Stderr = f.recorder, f.site, cmd.ErrOrStderr()
-	imported, err := job.Into(cmd.Context(), path)
+	imported, files := source.Imported{}, []string{path}
+	if trials.Wait || trials.Split {
+		imported, files, err = job.ByTrials(cmd.Context(), path, trials.Wait, trials.Split)
+	} else {
+		imported, err = job.Into(cmd.Context(), path)
+	}
 	if err != nil {
 		return err
 	}
-	o := newOutcome([]string{path}, imported.Status, imported.Report.LostKnown)
+	o := newOutcome(files, imported.Status, imported.Report.LostKnown)
 	o.Other, o.otherText = imported.Report.LeftOut, imported.Report.LeftOutText()
 	return o.print(cmd, f.json)
 }

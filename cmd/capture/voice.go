@@ -85,7 +85,7 @@ func (v *voiceFlags) open(cmd *cobra.Command, f *flags, path string) (err error)
 // asksForLive reports whether a flag was given that only a live recording takes.
 func asksForLive(cmd *cobra.Command, f *flags) (asked bool) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		asked = asked || slices.Contains(liveOnly, flag.Name) && (flag.Name != "listen" || !slices.Equal(f.listen, []string{"none"}))
+		asked = asked || flag.Name == "wait-for-start" || flag.Name == "split-trials" || slices.Contains(liveOnly, flag.Name) && (flag.Name != "listen" || !slices.Equal(f.listen, []string{"none"}))
 	})
 	return asked
 }

@@ -88,7 +88,7 @@ func (v *Deriver) Resume(r *archive.Reader, from archive.Key) (archive.Key, erro
 func (v *Deriver) recall(ctx context.Context, at archive.Key) error {
 	counts := func(e *archive.Event) bool {
 		t := v.schedule.present[e.Exercise]
-		return e.Found.Compare(at) < 0 && (t == nil || e.At >= t.Start)
+		return e.Found.Compare(at) < 0 && (t == nil || e.At >= t.Start || !v.resets(t))
 	}
 	objects := archive.AllEvents(archive.EventObject)
 	objects.To = at.Time
@@ -214,9 +214,16 @@ func (v *Deriver) signal(exercise uint8, s archive.Signal) {
 	}
 }
 
+func (v *Deriver) resets(t *archive.Trial) bool {
+	span, _ := v.w.Span()
+	return t.Resets(span.Start)
+}
+
 func (v *Deriver) beginTrial(exercise uint8) {
-	delete(v.objects, exercise)
-	v.combat.forget(exercise)
+	if v.resets(v.schedule.present[exercise]) {
+		delete(v.objects, exercise)
+		v.combat.forget(exercise)
+	}
 }
 
 // moved notes the damage and the zones of a step.
@@ -229,9 +236,13 @@ func (v *Deriver) moved(s *step) {
 		return
 	}
 	_, jump := s.length(&v.profile.Rules)
-	for i := range v.profile.Map.Zones {
-		z := &v.profile.Map.Zones[i]
+	// Exits come first, so that a step from one room to the next reads in order.
+	for i := range 2 * len(v.profile.Map.Zones) {
+		z, entries := &v.profile.Map.Zones[i%len(v.profile.Map.Zones)], i >= len(v.profile.Map.Zones)
 		v.tracks.eachCrossing(s, z, jump, func(at archive.Time, enters bool) {
+			if enters != entries {
+				return
+			}
 			e := v.emit(archive.EventZone, s.exercise)
 			e.At, e.Actor, e.Subject, e.Outcome, e.Location = at, s.party(), z.Name, OutcomeLeave, s.location
 			if enters {

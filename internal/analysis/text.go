@@ -183,7 +183,8 @@ func (p printer) breakdown(b *Breakdown) {
 	p.show(&zones)
 	lead := "\n"
 	for _, g := range b.Teams {
-		if len(g.SearchOrder) > 0 && g.DistanceM != nil && *g.DistanceM > 0 {
+		searches := func(e EntitySummary) bool { return e.Team == g.Name && len(e.SearchOrder) > 1 }
+		if slices.ContainsFunc(b.Entities, searches) {
 			fmt.Fprintf(p, "%sOrder of search, %s: %s\n", lead, console.Safe(g.Name), console.Safe(strings.Join(g.SearchOrder, ", ")))
 			lead = ""
 		}

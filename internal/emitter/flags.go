@@ -1,6 +1,7 @@
 package emitter
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"net/netip"
@@ -120,7 +121,14 @@ func (f *Flags) Open(r *archive.Reader, warn func(string)) (*Emitter, error) {
 		return nil, err
 	}
 	link.Sender.To, link.Warn = f.To(), warn
-	return Dial(link, options)
+	e, err := Dial(link, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.KeepScene(r); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
 }
 
 func (f *Flags) lookUp(r *archive.Reader, names []string) (func(uint8, pdu.ID) bool, error) {

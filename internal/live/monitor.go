@@ -3,6 +3,7 @@ package live
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -252,5 +253,5 @@ func (m *monitor) statusLine() string {
 	if s.Malformed > 0 {
 		parts = append(parts, console.Count(s.Malformed)+" malformed")
 	}
-	return strings.Join(parts, "  ")
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  ")
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/outfile"
+	"hotwash/internal/profile"
 	"hotwash/internal/recorder"
 	"hotwash/timeline"
 )
@@ -24,7 +27,7 @@ type parts struct {
 	failed          time.Time
 }
 
-func (p *parts) name(number int) string { return fmt.Sprintf("%s-%03d%s", p.stem, number, p.extension) }
+func (p *parts) name(number int) string { return outfile.Numbered(p.stem+p.extension, number) }
 
 // last returns the highest number among the parts that exist, or 0.
 func (p *parts) last() (highest int) {
@@ -120,11 +123,13 @@ func endOf(path string) archive.Time {
 // Split goes on in the next part, which opens alone with all that stands. From
 // Extension.Datagram, it makes that datagram the part's first. It needs
 // Options.Parts. If the part cannot be made, recording goes on in the old one.
-func (s *Session) Split() {
+func (s *Session) Split() { s.split(false) }
+
+func (s *Session) split(opensTrial bool) {
 	if !s.opts.Parts || s.waiting != nil || s.err != nil || time.Since(s.parts.failed) < splitRetry {
 		return
 	}
-	next, err := s.createPart()
+	next, err := s.createPart(opensTrial)
 	if err != nil {
 		s.parts.failed = time.Now()
 		s.incident(fmt.Sprintf("recording goes on in %s: %v", s.rec.Writer().Path(), err))
@@ -141,12 +146,22 @@ func (s *Session) Split() {
 	s.closing.Go(func() error { return old.Close(end) })
 }
 
-func (s *Session) createPart() (*recorder.Recorder, error) {
-	standing, err := s.rec.Standing(s.horizon)
+func (s *Session) createPart(opensTrial bool) (*recorder.Recorder, error) {
+	standing, err := s.rec.Standing(s.horizon, opensTrial)
+	if err != nil {
+		return nil, err
+	}
+	trials, err := s.rec.Reader().TrialLog()
 	if err != nil {
 		return nil, err
 	}
 	opts := s.opts.Recorder
+	kept, err := s.rec.Reader().Setting(profile.Setting) // it may be that of an earlier run
+	if err != nil {
+		return nil, err
+	}
+	opts.Settings = map[string][]byte{profile.Setting: kept}
+	maps.Copy(opts.Settings, s.opts.Recorder.Settings)
 	opts.Start, opts.Append = s.horizon, false
 	number := s.parts.number + 1
 	if !opts.Force {
@@ -158,5 +173,8 @@ func (s *Session) createPart() (*recorder.Recorder, error) {
 	}
 	s.parts.number = number
 	s.fail(next.Carry(standing))
+	if trials.Span.End = s.horizon; !opensTrial {
+		next.Writer().CopyTrialEdits(trials, s.horizon, s.horizon, nil)
+	}
 	return next, nil
 }

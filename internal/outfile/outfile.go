@@ -97,3 +97,9 @@ func buffered(f io.Writer, fill func(io.Writer) error) error {
 	}
 	return w.Flush()
 }
+
+// Numbered returns the name of one of a series of files: trial-002.db for trial.db.
+func Numbered(path string, number int) string {
+	extension := filepath.Ext(path)
+	return fmt.Sprintf("%s-%03d%s", path[:len(path)-len(extension)], number, extension)
+}

@@ -25,6 +25,11 @@ type Object struct {
 	switches []objectSwitch
 }
 
+// HasScene reports whether the profile has objects or paint.
+func (p *Profile) HasScene() bool {
+	return len(p.Objects) > 0 || slices.ContainsFunc(p.Munitions, func(m Munition) bool { return m.Paint != "" })
+}
+
 // State returns the profile's word for a state.
 func (o *Object) State(on bool) string {
 	if on {

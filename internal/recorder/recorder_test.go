@@ -249,7 +249,7 @@ func TestRecorder_AppendMarksTheGap(t *testing.T) {
 func TestRecorder_CarriesWhatStandsWithoutCountingIt(t *testing.T) {
 	first := mustCreate(t, Options{})
 	addAll(t, first, traffic(120))
-	standing, err := first.Standing(ms(200))
+	standing, err := first.Standing(ms(200), false)
 	must(t, err)
 	second := mustCreate(t, Options{Start: ms(200)})
 	must(t, second.Carry(standing))

@@ -2,6 +2,7 @@
 package state
 
 import (
+	"context"
 	"math"
 	"time"
 
@@ -23,6 +24,9 @@ type Report struct {
 	Aggregates []Aggregate `json:"aggregates"`
 	// Others are receivers, designators, IFF, environment objects and the like.
 	Others []Other `json:"others"`
+	// Objects and Marks are those of the exercise profile: in its order, and oldest first.
+	Objects []Object `json:"objects"`
+	Marks   []Mark   `json:"marks"`
 
 	position time.Duration
 }
@@ -118,7 +122,7 @@ type Other struct {
 }
 
 // Read returns the selected things that stand at a time.
-func Read(r *archive.Reader, s *selection.Selection, at archive.Time, timeouts timeline.Timeouts) (*Report, error) {
+func Read(ctx context.Context, r *archive.Reader, s *selection.Selection, at archive.Time, timeouts timeline.Timeouts) (*Report, error) {
 	player, err := timeline.NewPlayer(r, archive.After(at))
 	if err != nil {
 		return nil, err
@@ -139,7 +143,7 @@ func Read(r *archive.Reader, s *selection.Selection, at archive.Time, timeouts t
 		}
 		report.add(Item{key.ID, key.Exercise, at.Sub(thing.Heard()).Seconds()}, key.Type, decoded)
 	}
-	return report, nil
+	return report, report.addScene(ctx, r, s, at)
 }
 
 func (r *Report) add(item Item, kind pdu.Type, decoded any) {

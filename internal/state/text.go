@@ -42,18 +42,27 @@ func (r *Report) WriteText(w io.Writer) error {
 	for _, o := range r.Others {
 		row(o.Item, "%s", o.Kind)
 	}
+	r.writeScene(t)
 	return t.Flush()
 }
 
 // columns gives the place, height and heading.
 func (p Place) columns() string {
+	if p.Heading == nil {
+		return p.where() + "\t"
+	}
+	return fmt.Sprintf("%s\t%.0f°", p.where(), *p.Heading)
+}
+
+// where gives the place and height.
+func (p Place) where() string {
 	switch {
 	case p.Lat != nil:
-		return fmt.Sprintf("%.6f, %.6f\t%.1f m\t%.0f°", *p.Lat, *p.Lon, *p.Alt, *p.Heading)
+		return fmt.Sprintf("%.6f, %.6f\t%.1f m", *p.Lat, *p.Lon, *p.Alt)
 	case p.Alt != nil:
-		return fmt.Sprintf("local %.2f, %.2f\t%.1f m\t%.0f°", p.ECEF[0], p.ECEF[1], *p.Alt, *p.Heading)
+		return fmt.Sprintf("local %.2f, %.2f\t%.1f m", p.ECEF[0], p.ECEF[1], *p.Alt)
 	}
-	return "impossible\t\t"
+	return "impossible\t"
 }
 
 func (e Emitter) beams() string {

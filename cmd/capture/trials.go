@@ -1,0 +1,51 @@
+package main
+
+import (
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/console"
+	"hotwash/internal/live"
+	"hotwash/internal/profile"
+	"hotwash/internal/usage"
+)
+
+// trialFlags are not a feature, because they also apply to an import.
+type trialFlags struct {
+	live.Trials
+	profile string
+}
+
+func (t *trialFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&t.profile, "profile", "", "keep this exercise profile, a TOML `file`, in the archive")
+	cmd.Flags().BoolVar(&t.Wait, "wait-for-start", false, "begin when the first trial opens, with all that stands then")
+	cmd.Flags().BoolVar(&t.Split, "split-trials", false, "write a file for each trial: NAME-001.db, NAME-002.db and so on")
+}
+
+// open checks the flags and reads the profile, before any file is touched.
+func (t *trialFlags) open(cmd *cobra.Command, f *flags) error {
+	if (t.Wait || t.Split) && len(f.job.Inputs) > 0 && (f.recorder.Append || slices.Contains(f.job.Inputs, "-")) {
+		return usage.Errorf("with --read, --wait-for-start and --split-trials need whole files, and cannot go with --append or standard input")
+	}
+	if !cmd.Flags().Changed("profile") {
+		return nil
+	}
+	p, err := profile.Load(t.profile)
+	if err != nil {
+		return err
+	}
+	if f.recorder.Settings == nil {
+		f.recorder.Settings = map[string][]byte{}
+	}
+	f.recorder.Settings[profile.Setting] = []byte(p.Text)
+	return nil
+}
+
+// extend returns the function that gives the terminal back.
+func (t *trialFlags) extend(opts *live.Options) (restore func()) {
+	t.Keys, restore = console.Keys(os.Stdin)
+	t.Apply(opts)
+	return restore
+}
