@@ -199,3 +199,18 @@ func (t *trialTally) hear(u *utterance, part archive.Interval, opens bool) {
 		t.rows[u.who.ID].talk.add(heard)
 	}
 }
+
+// Speakers returns what says whose a clip is, as the measures count it: a name
+// for people and, unless id is zero, an entity. It serves one goroutine.
+func Speakers(r *archive.Reader, p *profile.Profile) (func(*archive.Clip) (name string, exercise uint8, id pdu.ID, err error), error) {
+	all, err := r.Trials()
+	names, trials := speakers{r: r, profile: p}, make([]*archive.Trial, len(all))
+	for i := range all {
+		trials[i] = &all[i]
+	}
+	return func(c *archive.Clip) (string, uint8, pdu.ID, error) {
+		exercise := exerciseOf(c, p, trials)
+		who, _, err := names.of(c, exercise)
+		return who.name, exercise, who.ID, err
+	}, err
+}

@@ -63,13 +63,18 @@ func AddMark(e *archive.Editor, at, name, note string) (Marks, error) {
 	case span.End == 0:
 		err = usage.Errorf("the recording has not begun: it is waiting for a trial")
 	default:
-		// The last commit is a moment old. The bound holds if the wall clock has stepped.
-		b.At = min(max(archive.Time(time.Now().UnixNano()), span.End), span.End.Add(time.Second))
+		b.At = Now(span)
 	}
 	if err == nil {
 		b.ID, err = e.AddBookmark(b)
 	}
 	return describeMarks(span, b), err
+}
+
+// Now returns the present moment of a recording in progress. Its last commit is a
+// moment old, and the bound holds if the wall clock has stepped.
+func Now(span archive.Span) archive.Time {
+	return min(max(archive.TimeOf(time.Now()), span.End), span.End.Add(time.Second))
 }
 
 // RemoveMark removes the bookmark that has an ID or a name.

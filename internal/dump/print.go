@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"hotwash/pdu"
 )
 
 const indent = "    "
@@ -14,13 +16,7 @@ const indent = "    "
 func appendFields(b []byte, margin string, o object) []byte {
 	for _, f := range o {
 		b = append(append(append(b, margin...), f.name...), ':')
-		if items, ok := f.value.(list); ok && slices.ContainsFunc(items, isObject) {
-			numbered := make(object, len(items))
-			for i, item := range items {
-				numbered[i] = field{strconv.Itoa(i + 1), item}
-			}
-			b = appendFields(append(b, '\n'), margin+indent, numbered)
-		} else if inner, ok := f.value.(object); ok {
+		if inner, ok := nested(f.value); ok {
 			b = appendFields(append(b, '\n'), margin+indent, inner)
 		} else if f.value == "" {
 			b = append(b, '\n')
@@ -29,6 +25,19 @@ func appendFields(b []byte, margin string, o object) []byte {
 		}
 	}
 	return b
+}
+
+// nested gives the fields of an object, or the numbered items of a list of objects.
+func nested(value any) (object, bool) {
+	if items, ok := value.(list); ok && slices.ContainsFunc(items, isObject) {
+		numbered := make(object, len(items))
+		for i, item := range items {
+			numbered[i] = field{strconv.Itoa(i + 1), item}
+		}
+		return numbered, true
+	}
+	o, ok := value.(object)
+	return o, ok
 }
 
 func isObject(v any) bool {
@@ -112,3 +121,24 @@ func appendJSON(b []byte, value any) []byte {
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// Fields lists a PDU's header and body as names and values, in wire order. A
+// nested field's name is its path, such as "parameters.1.class".
+func Fields(p pdu.Raw) [][2]string {
+	o := fieldsOf(p.Header())
+	if decoded, err := pdu.Decode(p); err == nil && decoded != nil {
+		o = append(o, fieldsOf(decoded)...)
+	}
+	return appendFlat(nil, "", o)
+}
+
+func appendFlat(flat [][2]string, path string, o object) [][2]string {
+	for _, f := range o {
+		if inner, ok := nested(f.value); ok {
+			flat = appendFlat(flat, path+f.name+".", inner)
+		} else {
+			flat = append(flat, [2]string{path + f.name, string(appendValue(nil, f.value))})
+		}
+	}
+	return flat
+}

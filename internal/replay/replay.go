@@ -93,39 +93,20 @@ func (j Job) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer rec.Close()
-	course, err := j.plot(rec.Reader)
+	options, reordered, err := j.Plan(ctx, rec)
 	if err != nil {
 		return err
 	}
 	played := rec
-	if j.SenderOrder {
-		if played, err = retime.BySender(ctx, rec, j.Stderr); err != nil {
-			return err
-		}
+	if reordered != nil {
+		played = reordered
 		defer played.Close()
 	}
-	span, err := played.Span()
+	s, err := j.open(ctx, rec, &options)
 	if err != nil {
 		return err
 	}
-	options := course.options(span, j.Speed < 0, j.Loop)
-	options.Speed, options.Paused, options.ExitAtEnd = j.Speed, j.Paused, !j.Hold
-	options.Timeouts, options.EventLead = j.Timeouts, j.EventLead
-	options.Wait = func(deadline time.Time, wake <-chan struct{}) { pace.Until(ctx, deadline, wake) }
-
-	e, err := j.Emit.Open(rec.Reader, func(text string) { console.Warnf(j.Stderr, "%s", text) })
-	if err != nil {
-		return err
-	}
-	s := &Session{Recording: rec, Emitter: e, Raw: j.Emit.Raw(), Exercises: j.Emit.Exercises(), Options: &options, Stderr: j.Stderr}
-	s.Follow(e)
-	s.OnClose(e.Close)
 	defer func() { err = errors.Join(err, s.close()) }()
-	for _, setup := range j.Setups {
-		if err := setup(ctx, s); err != nil {
-			return err
-		}
-	}
 	transport, err := timeline.NewTransport(played.Reader, options)
 	if err != nil {
 		return err
@@ -133,8 +114,72 @@ func (j Job) Run(ctx context.Context) (err error) {
 	began := time.Now()
 	err = j.play(ctx, s, transport)
 	err = errors.Join(err, s.close())
-	return errors.Join(err, j.report(transport.Status(), e.Counts(), time.Since(began)))
+	return errors.Join(err, j.report(transport.Status(), s.Emitter.Counts(), time.Since(began)))
 }
+
+// Plan returns the options for the job's transport. In sender order it also
+// returns the copy that the transport must play, which the caller closes.
+func (j Job) Plan(ctx context.Context, rec *source.Recording) (options timeline.Options, reordered *source.Recording, err error) {
+	course, err := j.plot(rec.Reader)
+	if err != nil {
+		return options, nil, err
+	}
+	span, err := rec.Span()
+	if err == nil && j.SenderOrder {
+		if reordered, err = retime.BySender(ctx, rec, j.Stderr); err != nil {
+			return options, nil, err
+		}
+		if span, err = reordered.Span(); err != nil {
+			reordered.Close()
+		}
+	}
+	if err != nil {
+		return options, nil, err
+	}
+	options = course.options(span, j.Speed < 0, j.Loop)
+	options.Speed, options.Paused, options.ExitAtEnd = j.Speed, j.Paused, !j.Hold
+	options.Timeouts, options.EventLead = j.Timeouts, j.EventLead
+	options.Wait = func(deadline time.Time, wake <-chan struct{}) { pace.Until(ctx, deadline, wake) }
+	return options, reordered, nil
+}
+
+// open dials the emitter, and runs the setups.
+func (j Job) open(ctx context.Context, rec *source.Recording, options *timeline.Options) (*Session, error) {
+	e, err := j.Emit.Open(rec.Reader, func(text string) { console.Warnf(j.Stderr, "%s", text) })
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{Recording: rec, Emitter: e, Raw: j.Emit.Raw(), Exercises: j.Emit.Exercises(), Options: options, Stderr: j.Stderr}
+	s.Follow(e)
+	s.OnClose(e.Close)
+	for _, setup := range j.Setups {
+		if err := setup(ctx, s); err != nil {
+			return nil, errors.Join(err, s.close())
+		}
+	}
+	return s, nil
+}
+
+// Follow is Run for a transport that somebody else runs and controls. It calls
+// started once it follows, and returns when ctx ends or the emitter fails.
+func (j Job) Follow(ctx context.Context, rec *source.Recording, transport *timeline.Transport, started func(to string)) (err error) {
+	s, err := j.open(ctx, rec, &timeline.Options{})
+	if err != nil {
+		return err
+	}
+	defer func() { err = s.close() }()
+	for _, f := range s.followers {
+		defer transport.Attach(f)()
+	}
+	started(j.destinations())
+	select {
+	case <-s.Emitter.Done():
+	case <-ctx.Done():
+	}
+	return nil
+}
+
+func (j Job) destinations() string { return strings.Trim(fmt.Sprint(j.Emit.To()), "[]") }
 
 // play runs the transport and its controls.
 func (j Job) play(ctx context.Context, s *Session, transport *timeline.Transport) error {
@@ -145,7 +190,7 @@ func (j Job) play(ctx context.Context, s *Session, transport *timeline.Transport
 	}
 	status := transport.Status()
 	fmt.Fprintf(j.Stderr, "playing %s (%s) to %s from %s at speed %v\n", console.Safe(j.Path),
-		position.Format(status.Length), strings.Trim(fmt.Sprint(j.Emit.To()), "[]"), position.Format(status.Position), status.Speed)
+		position.Format(status.Length), j.destinations(), position.Format(status.Position), status.Speed)
 
 	d := newDeck(transport, s.Recording.Reader, j.Stdout, j.Stderr, quit, s.commands)
 	finished := make(chan error, 1)

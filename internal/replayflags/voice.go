@@ -1,4 +1,4 @@
-package main
+package replayflags
 
 import (
 	"context"
@@ -12,9 +12,7 @@ import (
 	"hotwash/internal/usage"
 )
 
-func init() { addons = append(addons, addVoice) }
-
-func addVoice(cmd *cobra.Command) replay.Setup {
+func addVoice(cmd *cobra.Command, c Command) replay.Setup {
 	var o replayvoice.Options
 	flags := cmd.Flags()
 	flags.BoolVar(&o.Audio, "audio", false, "play the voice on this machine's speaker, from half to double speed")
@@ -40,7 +38,7 @@ func addVoice(cmd *cobra.Command) replay.Setup {
 		o.Audio = o.Audio || flags.Changed("audio-device")
 		for _, name := range []string{"audio-latency", "cues", "cvsd-order", "channel", "mute"} {
 			chooses := name == "channel" || name == "mute"
-			if used := o.Audio || chooses && o.ToRadio; flags.Changed(name) && !used {
+			if used := o.Audio || chooses && o.ToRadio || name == "cvsd-order" && c.PlaysVoice; flags.Changed(name) && !used {
 				return usage.Errorf("--%s needs --audio", name)
 			}
 		}

@@ -1,0 +1,263 @@
+package review
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"hotwash/archive"
+	"hotwash/internal/analysis"
+	"hotwash/internal/geo"
+	"hotwash/internal/profile"
+	"hotwash/pdu"
+	"hotwash/timeline"
+)
+
+// The layout of a frame is in docs/api.md.
+const (
+	frameLayout = 1
+	headerLen   = 40
+	entityLen   = 24
+	partLen     = 8
+	maxParts    = 8192
+
+	flagPlaying   = 1
+	flagLive      = 2
+	flagFollowing = 4
+
+	// spareHandles is how many unused descriptions a table may hold beyond as
+	// many as are in use.
+	spareHandles = 1024
+)
+
+type entityKey struct {
+	exercise uint8
+	id       pdu.ID
+}
+
+func (k entityKey) String() string { return fmt.Sprintf("%d/%v", k.exercise, k.id) }
+
+// keyText is empty for nobody.
+func keyText(exercise uint8, id pdu.ID) string {
+	if id.IsZero() {
+		return ""
+	}
+	return entityKey{exercise, id}.String()
+}
+
+func (k entityKey) thing() timeline.Key {
+	return timeline.Key{Exercise: k.exercise, Type: pdu.TypeEntityState, ID: k.id}
+}
+
+// entity reads a parameter that names an entity. It is nil if there is none.
+func (q *query) entity(name string) *entityKey {
+	text := q.values.Get(name)
+	if text == "" {
+		return nil
+	}
+	before, after, _ := strings.Cut(text, "/")
+	exercise, badExercise := strconv.ParseUint(before, 10, 8)
+	id, badID := pdu.ParseID(after)
+	if badExercise != nil || badID != nil {
+		q.fail("%s must be exercise/site:application:number, not %.40q", name, text)
+		return nil
+	}
+	return &entityKey{uint8(exercise), id}
+}
+
+// An identity is what rarely changes about an entity.
+type identity struct {
+	entityKey
+	marking pdu.Marking
+	force   pdu.Force
+	kind    pdu.EntityType
+}
+
+func identityOf(s *pdu.EntityState) identity {
+	return identity{entityKey{s.Exercise, s.ID}, s.Marking, s.Force, s.EntityType}
+}
+
+type descriptionJSON struct {
+	Key      string    `json:"key"`
+	Name     string    `json:"name"`
+	Force    uint8     `json:"force"`
+	Type     [7]uint16 `json:"type"`
+	TypeName string    `json:"type_name"`
+	Role     string    `json:"role,omitempty"`
+	Team     string    `json:"team,omitempty"`
+}
+
+func (who *identity) describe(p *profile.Profile, types *profile.TypeNames) descriptionJSON {
+	p, t, marking := p.For(who.exercise), who.kind, who.marking.String()
+	d := descriptionJSON{
+		Key: who.String(), Name: analysis.NameOf(p, archive.Party{ID: who.id, Marking: marking}), Force: uint8(who.force),
+		Type: [7]uint16{
+			uint16(t.Kind), uint16(t.Domain), t.Country, uint16(t.Category), uint16(t.Subcategory), uint16(t.Specific), uint16(t.Extra),
+		},
+		TypeName: types.Name(t),
+	}
+	if d.Name == "" {
+		d.Name = who.id.String()
+	}
+	if person := p.Entity(who.id, marking); person != nil {
+		d.Role, d.Team = person.Role, person.Team
+	}
+	return d
+}
+
+// A sighting is an entity at one instant.
+type sighting struct {
+	identity
+	location    pdu.Location
+	orientation pdu.Orientation
+	appearance  pdu.Appearance
+	parts       uint8
+}
+
+// A header is the state of the transport in a frame.
+type header struct {
+	flags                     uint8
+	epoch                     uint16
+	position, speed, duration float64
+	pdus                      int64
+}
+
+// A painter turns worlds into frames, and keeps the table of descriptions that
+// they refer to. It serves one goroutine.
+type painter struct {
+	rec       *recording
+	sightings []sighting
+	parts     []byte
+
+	profile *profile.Profile // which the table was made by
+	handles map[identity]uint32
+	// table only grows, so viewers may hold on to it, until it is replaced by
+	// one of the next generation.
+	table      []json.RawMessage
+	generation int
+}
+
+// look copies what a frame needs. It does no more, because playback waits for it.
+func (p *painter) look(world *timeline.World, at archive.Time, g *ground) {
+	p.sightings, p.parts = p.sightings[:0], p.parts[:0]
+	for _, s := range world.Entities(at, p.rec.server.options.Timeouts) {
+		if !p.rec.serves(s.Exercise) || !g.frame.Holds(s.Location) {
+			continue
+		}
+		before := len(p.parts)
+		for _, parameter := range s.Parameters {
+			if part, ok := parameter.Articulated(); ok && !part.Metric.IsRate() && finite(float64(part.Value)) {
+				p.parts = binary.LittleEndian.AppendUint32(p.parts, part.Class+uint32(part.Metric))
+				p.parts = appendFloat(p.parts, float64(part.Value))
+			}
+		}
+		if len(p.parts) > maxParts*partLen {
+			p.parts = p.parts[:before]
+		}
+		parts := uint8((len(p.parts) - before) / partLen)
+		p.sightings = append(p.sightings, sighting{identityOf(s), s.Location, s.Orientation, s.Appearance, parts})
+	}
+}
+
+// paint returns the frame of the last look.
+func (p *painter) paint(h header, f *facts) []byte {
+	if p.profile != f.profile || len(p.table) > 2*len(p.sightings)+spareHandles {
+		p.profile, p.handles, p.table = f.profile, map[identity]uint32{}, []json.RawMessage{}
+		p.generation++
+	}
+	order := binary.LittleEndian
+	b := make([]byte, 0, headerLen+entityLen*len(p.sightings)+len(p.parts))
+	b = order.AppendUint32(order.AppendUint16(append(b, frameLayout, h.flags), h.epoch), uint32(len(p.sightings)))
+	for _, v := range [...]float64{h.position, h.speed, h.duration, float64(h.pdus)} {
+		b = order.AppendUint64(b, math.Float64bits(v))
+	}
+	for i := range p.sightings {
+		s := &p.sightings[i]
+		b = order.AppendUint32(b, p.handle(&s.identity))
+		at, _ := f.ground.place(s.location)
+		for _, metres := range at {
+			b = appendFloat(b, metres)
+		}
+		a := geo.AttitudeAt(s.location, s.orientation)
+		for _, degrees := range [...]float64{a.Heading, a.Pitch, a.Roll} {
+			b = order.AppendUint16(b, uint16(int32(math.Round(degrees*(65536.0/360)))))
+		}
+		b = append(b, s.looks(), s.parts)
+	}
+	return append(b, p.parts...)
+}
+
+func (p *painter) handle(who *identity) uint32 {
+	handle, ok := p.handles[*who]
+	if !ok {
+		handle = uint32(len(p.table))
+		p.handles[*who], p.table = handle, append(p.table, encode(who.describe(p.profile, p.rec.server.types)))
+	}
+	return handle
+}
+
+// looks packs the appearance into a frame's byte.
+func (s *sighting) looks() uint8 {
+	const lifeForm = 3
+	const kneeling, prone, crawling, swimming, sitting, squatting, crouching = 4, 5, 6, 7, 10, 11, 12
+	bits := uint8(s.appearance.Damage())
+	if s.appearance.Frozen() {
+		bits |= 1 << 3
+	}
+	if s.kind.Kind != lifeForm {
+		if s.appearance&(pdu.AppearanceSmoking|pdu.AppearanceEngineSmoke|pdu.AppearanceFlaming) != 0 {
+			bits |= 1 << 2
+		}
+		return bits
+	}
+	switch s.appearance.Posture() {
+	case kneeling, sitting, squatting, crouching:
+		bits |= 1 << 4
+	case prone, crawling, swimming:
+		bits |= 2 << 4
+	}
+	return bits
+}
+
+func appendFloat(b []byte, v float64) []byte {
+	return binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(v)))
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// encode is for values that hold no NaN, and so cannot fail.
+func encode(v any) []byte {
+	b, _ := json.Marshal(v)
+	return b
+}
+
+// still answers with the state at an instant.
+func still(q *query) (any, error) {
+	f, at := q.facts, q.instant("at_s")
+	if q.err != nil {
+		return nil, q.err
+	}
+	player, err := timeline.NewPlayer(q.Reader, archive.After(at))
+	if err != nil {
+		return nil, err
+	}
+	source, err := timeline.NewScene(q.Reader)
+	if err != nil {
+		return nil, err
+	}
+	scene, err := sceneAt(q.r.Context(), source, at, q.recording, f)
+	if err != nil {
+		return nil, err
+	}
+	h := header{position: f.position(at), speed: 1, duration: f.Duration().Seconds(), pdus: player.PDUs()}
+	if f.Live {
+		h.flags = flagLive
+	}
+	p := painter{rec: q.recording}
+	p.look(player.World(), at, &f.ground)
+	frame := p.paint(h, f)
+	return map[string]any{"entities": p.table, "scene": scene, "frame": frame}, nil
+}

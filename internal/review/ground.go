@@ -1,0 +1,151 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"hotwash/archive"
+	"hotwash/internal/geo"
+	"hotwash/internal/profile"
+	"hotwash/pdu"
+)
+
+// A point is metres east, north and up in the scene frame.
+type point [3]float64
+
+// rounded keeps the millimetres, which halves the JSON.
+func (p point) rounded() point {
+	return point{math.Round(p[0]*1e3) / 1e3, math.Round(p[1]*1e3) / 1e3, math.Round(p[2]*1e3) / 1e3}
+}
+
+// A ground is a recording's scene frame, as docs/api.md defines it.
+type ground struct {
+	frame   geo.Frame
+	origin  geo.Geodetic
+	settled bool // more traffic will not move it
+}
+
+func groundAt(origin geo.Geodetic) ground { return ground{frame: geo.NewFrame(origin), origin: origin} }
+
+// place reports false for a location that is impossible, or not of the frame's kind.
+func (g *ground) place(l pdu.Location) (point, bool) {
+	if !g.frame.Holds(l) {
+		return point{}, false
+	}
+	foot, onEarth := geo.ToGeodetic(l)
+	if !onEarth {
+		return point(l), true
+	}
+	height := foot.Alt - g.origin.Alt
+	foot.Alt = g.origin.Alt
+	v := g.frame.ToENU(foot.Location())
+	return point{v.X, v.Y, height}, true
+}
+
+// placeKnown is place for a location that is zero if it is unknown.
+func (g *ground) placeKnown(l pdu.Location) *point {
+	if p, ok := g.place(l); ok && l != (pdu.Location{}) {
+		return new(p.rounded())
+	}
+	return nil
+}
+
+// placeMapped is place for a point of a profile's map.
+func (g *ground) placeMapped(m *profile.Map, p profile.Point) (point, bool) {
+	if g.frame.IsLocal() && !m.World {
+		return point(p), true
+	}
+	at, ok := g.place(m.Location(p))
+	return at.rounded(), ok
+}
+
+// The frame is chosen by the entities placed in the first surveyTime that has any.
+const (
+	surveyTime = time.Second
+	surveyPDUs = 200_000
+)
+
+// survey chooses the scene frame. Its origin is the map's, or else lies under the
+// first entity, level with the lowest that is not flying.
+func survey(ctx context.Context, r *archive.Reader, m *profile.Map, serves func(exercise uint8) bool) (ground, error) {
+	span, err := r.Span()
+	if err != nil {
+		return ground{}, err
+	}
+	entities, err := r.Entities()
+	if err != nil {
+		return ground{}, err
+	}
+	from := archive.Last()
+	for _, e := range entities {
+		if serves(e.Exercise) && e.First < from.Time {
+			from = archive.Before(e.First)
+		}
+	}
+	var seen firstEntities
+	scanned := 0
+	err = r.Scan(ctx, from, archive.Last(), func(d *archive.Datagram, p pdu.Raw) error {
+		if scanned++; scanned > surveyPDUs || seen.local+seen.onEarth > 0 && d.Time.Sub(seen.since) > surveyTime {
+			return errEnough
+		}
+		var s pdu.EntityState
+		if p.Type() == pdu.TypeEntityState && serves(p.Exercise()) && s.Unmarshal(p) == nil {
+			seen.add(d.Time, &s)
+		}
+		return nil
+	})
+	// A damaged block is reported when somebody goes there.
+	if err != nil && !errors.Is(err, errEnough) && !errors.Is(err, archive.ErrDamaged) {
+		return ground{}, err
+	}
+	var g ground
+	switch origin, anchored := mapOrigin(m); {
+	case seen.local > seen.onEarth:
+	case anchored:
+		g = groundAt(origin)
+	case seen.onEarth > 0:
+		g = groundAt(seen.origin)
+	}
+	g.settled = err != nil || !span.Live
+	return g, nil
+}
+
+type firstEntities struct {
+	since          archive.Time
+	local, onEarth int
+	origin         geo.Geodetic
+	grounded       bool
+}
+
+func (f *firstEntities) add(at archive.Time, s *pdu.EntityState) {
+	if s.Location == (pdu.Location{}) || !geo.Possible(s.Location) {
+		return
+	}
+	if f.local+f.onEarth == 0 {
+		f.since = at
+	}
+	where, onEarth := geo.ToGeodetic(s.Location)
+	if !onEarth {
+		f.local++
+		return
+	}
+	if f.onEarth++; f.onEarth == 1 {
+		f.origin = geo.Geodetic{Lat: where.Lat, Lon: where.Lon}
+	}
+	const munition, land, surface = 2, 1, 3
+	t := s.EntityType
+	if t.Kind != munition && (t.Domain == land || t.Domain == surface) && (!f.grounded || where.Alt < f.origin.Alt) {
+		f.origin.Alt, f.grounded = where.Alt, true
+	}
+}
+
+// mapOrigin returns where on Earth a map lies, if it says.
+func mapOrigin(m *profile.Map) (geo.Geodetic, bool) {
+	if m.World && len(m.Walls) > 0 {
+		w := m.Walls[0]
+		return geo.Geodetic{Lon: w.Line[0][0], Lat: w.Line[0][1], Alt: w.Floor}, true
+	}
+	return m.Frame.Origin()
+}
