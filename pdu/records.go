@@ -65,11 +65,21 @@ func ParseEntityType(s string) (EntityType, error) {
 
 // String returns the seven numbers, as in "1.1.225.1.1.3.0".
 func (t EntityType) String() string {
-	return fmt.Sprintf("%d.%d.%d.%d.%d.%d.%d", t.Kind, t.Domain, t.Country, t.Category, t.Subcategory, t.Specific, t.Extra)
+	b, _ := t.AppendText(make([]byte, 0, 32))
+	return string(b)
+}
+
+// AppendText appends what String returns. It never fails.
+func (t EntityType) AppendText(b []byte) ([]byte, error) {
+	b = strconv.AppendUint(b, uint64(t.Kind), 10)
+	for _, n := range [...]uint16{uint16(t.Domain), t.Country, uint16(t.Category), uint16(t.Subcategory), uint16(t.Specific), uint16(t.Extra)} {
+		b = strconv.AppendUint(append(b, '.'), uint64(n), 10)
+	}
+	return b, nil
 }
 
 // MarshalText makes an entity type a string in JSON.
-func (t EntityType) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+func (t EntityType) MarshalText() ([]byte, error) { return t.AppendText(nil) }
 
 // UnmarshalText is ParseEntityType.
 func (t *EntityType) UnmarshalText(text []byte) (err error) {

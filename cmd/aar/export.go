@@ -1,25 +1,44 @@
 package main
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hotwash/internal/cli"
+	"hotwash/internal/console"
 	"hotwash/internal/export"
+	"hotwash/internal/position"
+	"hotwash/internal/profile"
 )
 
 func init() { register(newExportCommand) }
 
 func newExportCommand() *cobra.Command {
 	var job export.Job
+	var siso string
 	cmd := &cobra.Command{
 		Use:   "export FILE... --format FORMAT -o OUT",
-		Short: "Write a recording in another program's format",
+		Short: "Write recordings in another program's format",
+		Long: `export writes packets (pcap, pcapng), tables (csv, jsonl, parquet, sqlite), tracks and events for a
+viewer (acmi for Tacview, kml, geojson) or the voice (wav). Tables, kml and geojson take many recordings.
+
+csv, jsonl and parquet write a folder with a file for each table, or a zip file if OUT ends in .zip.
+One table can also go to a file of its own, or to standard output.
+
+Tables:
+` + console.Wrap(strings.Join(export.TableNames(), ", "), "  ", 100),
 		Example: `  aar export trial.db --format pcap -o trial.pcap
-  aar export trial.db --start 1:30 --end 2:00 --entity RED12 -o ambush.pcapng`,
+  aar export trial.db --start 1:30 --end 2:00 --entity RED12 -o ambush.pcapng
+  aar export day/*.db --format csv --tables trials,measures -o study
+  aar export trial.db --tables tracks --step 0.5 -o tracks.parquet
+  aar export trial.db --trial 3 -o trial-3.acmi`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if job.Types, err = profile.LoadTypeNames(siso); err != nil {
+				return err
+			}
 			job.Inputs, job.Stderr = args, cmd.ErrOrStderr()
 			return job.Run(cmd.Context())
 		},
@@ -29,6 +48,21 @@ func newExportCommand() *cobra.Command {
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	cli.ForceFlag(cmd, &job.Force)
 	cli.SelectionFlags(cmd, &job.Selection)
+	cmd.Flags().StringSliceVar(&job.Tables, "tables", nil, "only the tables of these `names`, or all (default: all but parts)")
+	cmd.Flags().Func("step", "give tracks at this fixed `interval`, such as 0.5 or 100ms (default: as recorded)", func(text string) (err error) {
+		if job.Step, err = position.ParseOffset(text); err == nil && job.Step <= 0 {
+			return errors.New("want a time above 0")
+		}
+		return err
+	})
+	cmd.Flags().Func("origin", "put local coordinates on the Earth at this `place`: LAT,LON[,HEIGHT] (default: the profile's)", func(text string) error {
+		place, err := cli.ParsePlace(text)
+		job.Origin = &place
+		return err
+	})
+	cmd.Flags().Float64Var(&job.SeaLevel, "sea-level", 0, "for acmi and kml: the height of sea level above the ellipsoid there, in `metres`")
+	cli.TimeoutFlags(cmd, &job.Timeouts)
+	cli.SISOFlag(cmd, &siso)
 	cmd.Flags().StringVar(&job.WAV.Split, "split", "", "for wav: write a folder with a file for each `channel|clip`")
 	cmd.Flags().IntVar(&job.WAV.Rate, "rate", 0, "for wav: the sample rate in `Hz` (default: the highest of the voice)")
 	cli.SoundFlags(cmd, &job.WAV.Choice)

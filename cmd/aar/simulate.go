@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -130,14 +129,9 @@ type simulation struct {
 func (s *simulation) addFlags(cmd *cobra.Command, seed *uint64, origin *geo.Geodetic) {
 	flags := cmd.Flags()
 	flags.Uint64Var(seed, "seed", 1, "the same seed gives the same exercise")
-	flags.Func("origin", fmt.Sprintf("the `place`, as LAT,LON[,HEIGHT] (default %v,%v,%v)", origin.Lat, origin.Lon, origin.Alt), func(text string) error {
-		var parts []float64
-		err := cli.List(&parts, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) }).Set(text)
-		if err != nil || len(parts) < 2 || len(parts) > 3 {
-			return errors.New("want LAT,LON or LAT,LON,HEIGHT, in degrees and metres")
-		}
-		*origin = geo.Geodetic{Lat: parts[0], Lon: parts[1], Alt: append(parts, 0)[2]}
-		return nil
+	flags.Func("origin", fmt.Sprintf("the `place`, as LAT,LON[,HEIGHT] (default %v,%v,%v)", origin.Lat, origin.Lon, origin.Alt), func(text string) (err error) {
+		*origin, err = cli.ParsePlace(text)
+		return err
 	})
 	flags.Func("exercise", "the exercise `ID` (default 1)", func(text string) (err error) {
 		if s.Exercise, err = cli.ParseExercise(text); err != nil || s.Exercise == 0 {

@@ -237,6 +237,13 @@ func leftOver(heard archive.Time, present, previous *archive.Trial) bool {
 		present.Origin != archive.OriginAdded && !present.Corrected
 }
 
+// LeftOver reports whether, by a given time, a new trial has made an end of an
+// entity that was last heard earlier.
+func LeftOver(trials archive.Trials, exercise uint8, heard, at archive.Time) bool {
+	present := trials.Latest(exercise, at)
+	return present != nil && heard < present.Start && leftOver(heard, present, before(trials, present))
+}
+
 // before returns the trial that precedes t in its exercise, or nil.
 func before(trials archive.Trials, t *archive.Trial) *archive.Trial {
 	if t == nil {

@@ -104,3 +104,16 @@ func Counted[T int | int64](n T, one, many string) string {
 	}
 	return Count(n) + " " + many
 }
+
+// Wrap breaks text between words into lines of at most a width, each after a margin.
+func Wrap(text, margin string, width int) string {
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if n := len(lines); n > 0 && len(lines[n-1])+1+len(word) <= width {
+			lines[n-1] += " " + word
+		} else {
+			lines = append(lines, margin+word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

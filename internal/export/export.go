@@ -5,16 +5,19 @@ package export
 import (
 	"context"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"hotwash/archive"
-	"hotwash/internal/console"
+	"hotwash/internal/geo"
 	"hotwash/internal/outfile"
+	"hotwash/internal/profile"
 	"hotwash/internal/selection"
-	"hotwash/internal/source"
+	"hotwash/internal/table"
 	"hotwash/internal/usage"
+	"hotwash/timeline"
 )
 
 // A Job is one export.
@@ -25,26 +28,68 @@ type Job struct {
 	Output    string
 	Force     bool
 	WAV       WAVOptions
-	Stderr    io.Writer // for progress and warnings
+	// Tables chooses among TableNames. Empty is all but the largest, and "all" is all.
+	Tables []string
+	// Step, if set, gives tracks at a fixed step in place of the recorded updates.
+	Step     time.Duration
+	Timeouts timeline.Timeouts
+	// Origin places local coordinates on the Earth. Nil leaves that to the profile.
+	Origin *geo.Geodetic
+	// SeaLevel is the height of the sea above the ellipsoid, in metres, for the
+	// formats whose altitudes are above the sea.
+	SeaLevel float64
+	Types    *profile.TypeNames // nil for the built-in names
+	Stderr   io.Writer          // for progress and warnings
+}
+
+// A Download is a format as one file, for a page to offer.
+type Download struct {
+	Format, Label string
+	Extension     string // with its dot; an Output that ends so is one file
 }
 
 type format struct {
-	name  string
+	Download
 	write func(context.Context, *Job) error
-	many  bool // it takes several recordings
+	holds content
 }
 
+// content is what a format holds, which decides the options that it takes.
+type content int
+
+const (
+	oneRecording content = iota // as packets or sound
+	oneReplay                   // tracks of one recording
+	layers                      // tracks of several
+	tables
+)
+
 var formats = []format{
-	{name: "pcap", write: writePcap},
-	{name: "pcapng", write: writePcapng},
-	{name: "wav", write: writeWAV},
+	{Download{"pcap", "Packets (pcap)", ".pcap"}, writePcap, oneRecording},
+	{Download{"pcapng", "Packets (pcapng)", ".pcapng"}, writePcapng, oneRecording},
+	{Download{"csv", "Tables (CSV)", zipExtension}, writeFiles(table.CSV), tables},
+	{Download{"jsonl", "Tables (JSON Lines)", zipExtension}, writeFiles(table.JSONLines), tables},
+	{Download{"parquet", "Tables (Parquet)", zipExtension}, writeFiles(table.Parquet), tables},
+	{Download{"sqlite", "Tables (SQLite)", ".sqlite"}, writeSQLite, tables},
+	{Download{"acmi", "Tacview (ACMI)", ".acmi"}, writeACMI, oneReplay},
+	{Download{"kml", "Google Earth (KML)", ".kml"}, writeKML, layers},
+	{Download{"geojson", "Map layers (GeoJSON)", ".geojson"}, writeGeoJSON, layers},
+	{Download{"wav", "Voice (WAV)", ".wav"}, writeWAV, oneRecording},
+}
+
+// Downloads lists every format.
+func Downloads() (downloads []Download) {
+	for _, f := range formats {
+		downloads = append(downloads, f.Download)
+	}
+	return downloads
 }
 
 // Formats lists the names of the formats.
 func Formats() []string {
 	var names []string
 	for _, f := range formats {
-		names = append(names, f.name)
+		names = append(names, f.Format)
 	}
 	return names
 }
@@ -61,41 +106,19 @@ func (j *Job) Run(ctx context.Context) error {
 		return usage.Errorf("choose a --format: %s", strings.Join(Formats(), ", "))
 	case i < 0:
 		return usage.Errorf("there is no format %q: choose from %s", j.Format, strings.Join(Formats(), ", "))
-	case len(j.Inputs) > 1 && !formats[i].many:
+	case len(j.Inputs) > 1 && formats[i].holds < layers:
 		return usage.Errorf("--format %s takes one recording, not %d", name, len(j.Inputs))
+	case len(j.Tables) > 0 && formats[i].holds != tables:
+		return usage.Errorf("--tables is for csv, jsonl, parquet and sqlite, not %s", name)
+	case j.Step != 0 && formats[i].holds == oneRecording:
+		return usage.Errorf("--step is for tracks, which %s does not hold", name)
+	case j.Step != 0 && j.Step < time.Millisecond:
+		return usage.Errorf("--step is at least 1ms, not %v", j.Step)
+	case !(math.Abs(j.SeaLevel) <= 1000):
+		return usage.Errorf("--sea-level is within 1000 metres of the ellipsoid, not %v", j.SeaLevel)
 	}
 	if err := outfile.NotAnInput(j.Output, j.Inputs...); err != nil {
 		return err
 	}
 	return formats[i].write(ctx, j)
-}
-
-// An input is one open recording of a job.
-type input struct {
-	*source.Recording
-	selected *selection.Selection
-	progress *console.Progress
-	calls    int
-}
-
-// each opens the job's recordings in turn.
-func (j *Job) each(ctx context.Context, use func(*input) error) error {
-	for _, path := range j.Inputs {
-		err := source.With(ctx, path, j.Selection, j.Stderr, func(r *source.Recording, s *selection.Selection) error {
-			in := &input{Recording: r, selected: s, progress: console.NewProgress(j.Stderr, "exporting "+filepath.Base(path))}
-			defer in.progress.Done()
-			return use(in)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// reached shows progress. It is cheap enough to call for every PDU.
-func (in *input) reached(t archive.Time) {
-	if in.calls++; in.calls%1024 == 0 {
-		in.progress.Set(in.selected.Fraction(t))
-	}
 }

@@ -90,6 +90,31 @@ func Folder(path string, force bool) error {
 	return os.MkdirAll(path, 0o777)
 }
 
+// MakeFolder is Make for several files. It gives build an empty folder, and moves
+// what that holds into the one at path, on the terms of Folder, if build succeeds.
+func MakeFolder(path string, force bool, build func(dir string) error) error {
+	_, absent := os.Stat(path)
+	if err := Folder(path, force); err != nil {
+		return err
+	}
+	if absent != nil {
+		defer os.Remove(path) // which fails once it holds something
+	}
+	dir, err := os.MkdirTemp(path, "*.partial")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := build(dir); err != nil {
+		return err
+	}
+	files, err := os.ReadDir(dir)
+	for _, f := range files {
+		err = errors.Join(err, os.Rename(filepath.Join(dir, f.Name()), filepath.Join(path, f.Name())))
+	}
+	return err
+}
+
 func buffered(f io.Writer, fill func(io.Writer) error) error {
 	w := bufio.NewWriterSize(f, 256<<10)
 	if err := fill(w); err != nil {

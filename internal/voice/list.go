@@ -50,9 +50,18 @@ type ListedRadio struct {
 
 // List returns the chosen clips.
 func (c *Chosen) List(r *archive.Reader) (*List, error) {
+	list := &List{Clips: []Listed{}}
+	return list, c.EachListed(r, func(_ *archive.Clip, l Listed) error {
+		list.Clips = append(list.Clips, l)
+		return nil
+	})
+}
+
+// EachListed visits what List would hold, in bounded memory.
+func (c *Chosen) EachListed(r *archive.Reader, visit func(*archive.Clip, Listed) error) error {
 	entities, err := r.Entities()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	type key struct {
 		exercise uint8
@@ -62,12 +71,9 @@ func (c *Chosen) List(r *archive.Reader) (*List, error) {
 	for _, e := range entities {
 		markings[key{e.Exercise, e.ID}] = e.Marking
 	}
-	list := &List{Clips: []Listed{}}
-	err = c.Each(r, func(clip *archive.Clip) error {
-		list.Clips = append(list.Clips, c.describe(clip, markings[key{clip.Exercise, clip.Entity}]))
-		return nil
+	return c.Each(r, func(clip *archive.Clip) error {
+		return visit(clip, c.describe(clip, markings[key{clip.Exercise, clip.Entity}]))
 	})
-	return list, err
 }
 
 func (c *Chosen) describe(clip *archive.Clip, marking string) Listed {
