@@ -18,6 +18,7 @@ import (
 	"hotwash/archive"
 	"hotwash/internal/console"
 	"hotwash/internal/position"
+	"hotwash/internal/textfile"
 	"hotwash/timeline"
 )
 
@@ -122,7 +123,7 @@ const maxLine = 4096
 
 // script runs the lines of input. A bad one is reported, and playback goes on.
 func (d *deck) script(ctx context.Context, input io.Reader) {
-	lines := bufio.NewReaderSize(input, maxLine)
+	lines := bufio.NewReaderSize(textfile.NewReader(input), maxLine)
 	for n := 1; ; n++ {
 		line, long, err := lines.ReadLine()
 		if err != nil || ctx.Err() != nil {
@@ -134,7 +135,7 @@ func (d *deck) script(ctx context.Context, input io.Reader) {
 			}
 			err = fmt.Errorf("longer than %d bytes", maxLine)
 		} else {
-			err = d.do(ctx, strings.TrimPrefix(string(line), "\uFEFF"))
+			err = d.do(ctx, string(line))
 		}
 		if err != nil && ctx.Err() == nil {
 			console.Status(d.stderr, "")

@@ -4,10 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"hotwash/archive"
 	"hotwash/internal/testkit/tape"
@@ -118,4 +121,34 @@ func TestScript_ABadLineIsExplainedAndChangesNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestScript_AsWindowsSavesIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d, stdout, stderr := pausedDeck(t)
+		saved, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("seek 1:30\r\nspeed -2\rstatus\r\n")
+		if d.script(t.Context(), strings.NewReader(saved)); brief(t, stdout.String()) != "paused 90 -2" {
+			t.Errorf("%s%s", stdout, stderr)
+		}
+	})
+}
+
+func FuzzScript(f *testing.F) {
+	f.Add("seek 1:30\nspeed -1/8\nplay\nloop a\nstep 3\nloop b\nfaster")
+	f.Add("loop 1e9 -5\nseek +2562047h\nstep -2562047h\nspeed 1/0\nprev")
+	f.Fuzz(func(t *testing.T, script string) {
+		synctest.Test(t, func(t *testing.T) {
+			d, _, stderr := pausedDeck(t)
+			// A loop could play for as long as any wait.
+			d.commands = slices.DeleteFunc(d.commands, func(c Command) bool { return c.name() == "wait" })
+			d.script(t.Context(), strings.NewReader(script))
+			s := d.transport.Status()
+			if _, err := timeline.ParseSpeed(s.Speed.String()); err != nil || s.Position < 0 || s.Position > s.Length {
+				t.Errorf("it stands at %v, with speed %v", s.Position, s.Speed)
+			}
+			if strings.ContainsAny(stderr.String(), "\x1b\r\a") {
+				t.Errorf("it said %q", stderr)
+			}
+		})
+	})
 }
