@@ -1,12 +1,17 @@
 package soundkit
 
 import (
+	"errors"
+	"iter"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/zaf/g711"
 
+	"hotwash/archive"
+	"hotwash/internal/logfile"
 	"hotwash/pdu"
 )
 
@@ -91,4 +96,23 @@ func InOrder(lists ...[]Packet) []Packet {
 	all := slices.Concat(lists...)
 	slices.SortStableFunc(all, func(a, b Packet) int { return int(max(-1, min(1, a.At-b.At))) })
 	return all
+}
+
+// Start is the time from which SavePcap counts.
+var Start = time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
+
+// SavePcap writes a capture file that holds each packet as a datagram to port 3000.
+func SavePcap(path string, packets iter.Seq[Packet]) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	w := logfile.NewPcapWriter(f)
+	for p := range packets {
+		if err := w.Write(&archive.Datagram{Key: archive.Key{Time: archive.TimeOf(Start.Add(p.At))}, Payload: p.Raw}); err != nil {
+			return err
+		}
+	}
+	return errors.Join(w.Flush(), f.Close())
 }
