@@ -1,0 +1,153 @@
+package microphone
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"hotwash/archive"
+	"hotwash/internal/recorder"
+	"hotwash/internal/testkit/soundkit"
+	"hotwash/internal/voice"
+	"hotwash/vox"
+)
+
+const (
+	rate   = 8000
+	ms     = time.Millisecond
+	period = 20 * ms
+)
+
+// desk is a rig that records inputs 1 and 2 of a sound card as left and right.
+type desk struct {
+	*Rig
+	t         *testing.T
+	rec       *recorder.Recorder
+	take      func([]int16, int) // nil while the card is closed
+	unplugged bool
+	fastPPM   float64
+	warnings  []string
+}
+
+func withDesk(t *testing.T, use func(*desk)) {
+	synctest.Test(t, func(t *testing.T) {
+		d := &desk{t: t}
+		var err error
+		d.Rig, err = Open(Config{Rate: rate, Gate: vox.DefaultGate(), Live: true})
+		d.must(err)
+		defer d.Close()
+		f := newFeed("the card")
+		for i, name := range []string{"left", "right"} {
+			s := spec{channel: name, input: i + 1}
+			mic, err := d.addChannel(s, "card")
+			d.must(err)
+			f.taps = append(f.taps, &tap{spec: s, mic: mic})
+		}
+		d.must(d.addFeed(f, d.openCard))
+		d.rec, err = recorder.Create(filepath.Join(t.TempDir(), "trial.db"),
+			recorder.Options{WriteOptions: archive.WriteOptions{Scratch: true}, Start: now()})
+		d.must(err)
+		defer d.rec.Close(0)
+		d.Start(now(), func(text string) { d.warnings = append(d.warnings, text) })
+		use(d)
+	})
+}
+
+func now() archive.Time { return archive.TimeOf(time.Now()) }
+
+func (d *desk) must(err error) {
+	d.t.Helper()
+	if err != nil {
+		d.t.Fatal(err)
+	}
+}
+
+func (d *desk) openCard(_ int, take func([]int16, int)) (func(), int, error) {
+	if d.unplugged {
+		return nil, 0, errors.New("gone")
+	}
+	d.take = take
+	return func() { d.take = nil }, 2, nil
+}
+
+// hear lets the time of two tracks pass, and commits five times a second.
+func (d *desk) hear(left, right []int16) {
+	for i := 0; i < len(left); i += 160 {
+		time.Sleep(time.Duration(float64(period) / (1 + d.fastPPM/1e6)))
+		synctest.Wait()
+		var both []int16
+		for j := i; j < i+160; j++ {
+			both = append(both, left[j], right[j])
+		}
+		if d.take != nil && !d.unplugged {
+			d.take(both, 2)
+		}
+		if i%1600 == 0 {
+			d.commit()
+		}
+	}
+}
+
+func (d *desk) commit() {
+	d.must(errors.Join(d.Flush(d.t.Context(), d.rec, now()), d.rec.Commit(now()), d.rec.Writer().Sync()))
+}
+
+func (d *desk) expectBeeps(channel string, want ...time.Duration) {
+	d.t.Helper()
+	d.Stop()
+	d.commit()
+	mix, err := voice.NewMix(d.t.Context(), d.rec.Reader(), voice.MixOptions{
+		From: d.began, Rate: rate, Want: func(c *archive.Clip) bool { return c.Channel == channel },
+	})
+	d.must(err)
+	out := make([]int16, soundkit.Count(now().Sub(d.began), rate))
+	d.must(mix.Read(out))
+	if got := soundkit.Onsets(out, rate); !slices.EqualFunc(got, want, func(a, b time.Duration) bool { return (a - b).Abs() < 10*ms }) {
+		d.t.Errorf("%s beeps at %v, want %v", channel, got, want)
+	}
+}
+
+func (d *desk) expectWarnings(want ...string) {
+	d.t.Helper()
+	incidents, err := d.rec.Reader().Incidents()
+	if !slices.EqualFunc(d.warnings, want, strings.Contains) || len(incidents) != len(want) || err != nil {
+		d.t.Errorf("warnings %q, of which %d are kept (%v); want %q", d.warnings, len(incidents), err, want)
+	}
+}
+
+func room(length time.Duration) []int16 { return soundkit.Noise(1, -55, length, rate) }
+
+func beep() []int16 { return soundkit.Tone(1000, -12, time.Second, rate) }
+
+func TestRig_InputsMetersAndAFastCard(t *testing.T) {
+	withDesk(t, func(d *desk) {
+		d.fastPPM = 1000
+		d.hear(room(time.Second), room(time.Second))
+		d.hear(beep(), room(time.Second))
+		if got, want := d.Status(), "left ●[#####-] right ○[------]"; got != want {
+			t.Errorf("status %q, want %q", got, want)
+		}
+		d.hear(room(38*time.Second), room(38*time.Second))
+		d.hear(room(time.Second), beep())
+		d.expectBeeps("left", 999*ms)
+		d.expectBeeps("right", 39960*ms)
+		d.expectWarnings()
+	})
+}
+
+func TestRig_WarnsOfSilenceAndTakesUpADeviceThatReturns(t *testing.T) {
+	withDesk(t, func(d *desk) {
+		mute := make([]int16, 10*rate)
+		d.hear(slices.Concat(room(2*time.Second), beep()), mute)
+		d.unplugged = true
+		d.hear(room(6500*ms), mute)
+		d.unplugged = false
+		d.hear(slices.Concat(room(3500*ms), beep()), mute)
+		d.expectBeeps("left", 2*time.Second, 13*time.Second)
+		d.expectWarnings("microphone right gives pure silence", "is it unplugged", "gives sound again")
+	})
+}
