@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -276,5 +278,33 @@ func TestVoice_BadInput(t *testing.T) {
 		if _, err := os.Stat(path); code != test.code || !strings.Contains(stderr, want) || (err == nil) != (code == 0) {
 			t.Errorf("want exit %d and %q; got exit %d, file: %v\n%s", test.code, want, code, err, stderr)
 		}
+	}
+}
+
+// The replay is recorded, so tshark and the radio clip both witness what was sent.
+func TestVoice_MicrophonesGoOutAsRadio(t *testing.T) {
+	path := newArchivePath(t)
+	testkit.Run(t, testkit.Command(t, "capture"), path, "--mic-file", "leader="+saveSound(t, "a.wav", beepInRoom()))
+	viewer := startLiveCapture(t, newArchivePath(t), "--record-replay")
+	testkit.Run(t, testkit.Command(t, "replay"), path, "--to", viewer.addr.String(), "--start", "1.5", "--voice-to-radio", "--radio-frequency", "45.5")
+	viewer.stop(syscall.SIGINT)
+	if clips := listClips(t, viewer.path); len(clips) == 0 || clips[0].Channel != "45.5 MHz" || clips[0].Entity != "32000:1:1" {
+		t.Errorf("%+v", clips)
+	}
+	sent := filepath.Join(t.TempDir(), "sent.pcap")
+	testkit.Run(t, testkit.Command(t, "aar"), "export", viewer.path, "-o", sent)
+	read := string(testkit.Run(t, testkit.Tool(t, "tshark"), "-r", sent, "-d", fmt.Sprintf("udp.port==%d,dis", viewer.addr.Port()), "-V"))
+	for _, want := range []string{"Frequency (Hz): 45500000", "On and transmitting", "8-bit mu-law", "Sample Rate: 8000", "Number of Samples: 320"} {
+		if !strings.Contains(read, want) || strings.Contains(read, "Malformed") {
+			t.Fatalf("tshark does not read %q:\n%s", want, read[:min(len(read), 20000)])
+		}
+	}
+}
+
+func TestVoice_APipeIsRecordedAsItArrives(t *testing.T) {
+	path := newArchivePath(t)
+	code, stderr := runWithSound(t, soundkit.Bytes(beepInRoom()), "capture", path, "--listen", "none", "--mic-file", "intercom=-", "--mic-rate", "8000")
+	if clips := listClips(t, path); code != 0 || len(clips) != 1 || math.Abs(clips[0].Talk-1) > 0.03 {
+		t.Errorf("exit %d, %+v\n%s", code, clips, stderr)
 	}
 }

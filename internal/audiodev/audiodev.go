@@ -54,19 +54,24 @@ const nullBackend malgo.Backend = 14
 var alsaPlugins = []string{"null", "lavrate", "samplerate", "speexrate", "speex", "upmix", "vdownmix", "oss", "pulse", "jack"}
 
 // system is a connection to the sound system.
-type system struct{ *malgo.AllocatedContext }
+type system struct {
+	*malgo.AllocatedContext
+	pulse bool // PulseAudio, or PipeWire in its place
+}
 
 func connect(standIn bool) (system, error) {
 	quiet()
 	var backends []malgo.Backend
 	if standIn {
 		backends = append(backends, nullBackend)
+	} else if context, err := malgo.InitContext([]malgo.Backend{malgo.BackendPulseaudio}, malgo.ContextConfig{}, nil); err == nil {
+		return system{context, true}, nil // miniaudio's first choice too, but it does not say what it chose
 	}
 	context, err := malgo.InitContext(backends, malgo.ContextConfig{}, nil)
 	if err != nil {
 		return system{}, fmt.Errorf("reach the sound system: %w", err)
 	}
-	return system{context}, nil
+	return system{context, false}, nil
 }
 
 func (s system) close() {

@@ -17,6 +17,9 @@ const (
 	// OutputLatency is how long sound waits in the buffer that Play asks for.
 	// What lies beyond that buffer, such as a wireless link, adds to it.
 	OutputLatency = periods * period
+	// PulseAudio is asked to queue one period in all, and calls for more when a
+	// quarter of that has gone. So this period gives the same latency there.
+	pulsePeriod = OutputLatency * 4 / 3
 	// closeTime is how long a device is given to close. One that has gone away
 	// may never answer.
 	closeTime = 2 * time.Second
@@ -74,6 +77,10 @@ func (d Device) open(rate, channels int, data malgo.DataProc) (*Stream, error) {
 
 	config := malgo.DefaultDeviceConfig(malgo.DeviceType(d.direction))
 	config.SampleRate, config.PeriodSizeInMilliseconds, config.Periods = uint32(rate), uint32(period.Milliseconds()), periods
+	if system.pulse && d.direction == Output {
+		config.PeriodSizeInMilliseconds = uint32(pulsePeriod.Milliseconds())
+	}
+	config.NoFixedSizedCallback = 1 // evening out the sizes would add up to a period of unknown delay
 	config.Resampling.Linear.LpfOrder = 8
 	config.Capture = malgo.SubConfig{DeviceID: unsafe.Pointer(id), Format: malgo.FormatS16, Channels: uint32(channels)}
 	config.Playback = config.Capture
