@@ -1,6 +1,6 @@
 import { useComputed } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { showMap } from "../session/preferences";
+import { MapCredit } from "../parts/map-credit";
 import type { Session } from "../session/session";
 import { Plan } from "./plan";
 
@@ -17,7 +17,6 @@ export function PlanView({ session }: { session: Session }) {
     return () => made.dispose();
   }, [session, origin]);
 
-  const credit = origin && showMap.value && session.server.map?.attribution;
   return (
     <>
       <div class="view plan" ref={element} role="img" aria-label="Plan view of the exercise" />
@@ -25,7 +24,7 @@ export function PlanView({ session }: { session: Session }) {
         <span class="readout" data-testid="readout">
           {plan?.readout}
         </span>
-        {credit && <span class="readout">{credit}</span>}
+        <MapCredit session={session} />
       </div>
     </>
   );

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { MapCredit } from "../parts/map-credit";
 import type { Session } from "../session/session";
 import { Stealth } from "./stealth";
 
@@ -33,6 +34,7 @@ export function StealthView({ session }: { session: Session }) {
         <span class="readout" data-testid="readout">
           {stealth?.readout}
         </span>
+        <MapCredit session={session} />
       </div>
     </>
   );

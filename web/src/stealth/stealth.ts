@@ -18,12 +18,14 @@ import { clamp, DEGREE } from "../lib/math";
 import { onNextRefresh } from "../lib/pace";
 import { type Marker, Markers } from "../picture/markers";
 import { announcePicture, type Moment, momentOf } from "../picture/moment";
-import { showGrid, showLabels, showZones } from "../session/preferences";
+import { TangentPlane } from "../plan/tangent-plane";
+import { showGrid, showLabels, showMap, showZones } from "../session/preferences";
 import type { Session } from "../session/session";
 import { Action } from "./action";
 import { aimAt, chase, distanceFor, throughEyes } from "./aim";
 import { Cast } from "./cast";
 import { Ground, SKY } from "./ground";
+import { MapTiles } from "./map-tiles";
 import { Models } from "./models";
 import { Sharpness } from "./sharpness";
 import { Site } from "./site";
@@ -51,6 +53,7 @@ export class Stealth {
   private readonly markers = new Markers();
   private readonly sharpness = new Sharpness();
   private readonly cast: Cast;
+  private readonly tiles: MapTiles | undefined;
   private readonly refresh = onNextRefresh(() => this.drawMoving());
   private readonly cleanups: (() => void)[];
   private moment: Moment;
@@ -85,6 +88,14 @@ export class Stealth {
     this.scene.fog = this.haze;
     this.scene.add(sky, sun, this.ground.group, this.site.group, this.cast.group, this.action.group);
 
+    const [{ map }, { origin }] = [session.server, this.moment.recording];
+    if (map && origin) {
+      this.tiles = new MapTiles(map, new TangentPlane(origin), () => {
+        if (!this.disposed) this.refresh.request();
+      });
+      this.scene.add(this.tiles.group);
+    }
+
     const steering = new Steering(element, session.camera, (x, y) => this.pick(x, y));
     const observer = new ResizeObserver(() => this.resized(element));
     observer.observe(element);
@@ -95,7 +106,8 @@ export class Stealth {
       () => observer.disconnect(),
       effect(() => {
         this.moment = momentOf(session);
-        for (const setting of [session.camera.viewpoint, showGrid, showLabels, showZones]) setting.value;
+        for (const setting of [session.camera.viewpoint, showGrid, showLabels, showMap, showZones])
+          setting.value;
         this.refresh.request();
       }),
     ];
@@ -106,7 +118,7 @@ export class Stealth {
     for (const cleanup of this.cleanups) cleanup();
     this.refresh.cancel();
     clearTimeout(this.settling);
-    for (const part of [this.ground, this.site, this.action, this.renderer]) part.dispose();
+    for (const part of [this.ground, this.tiles, this.site, this.action, this.renderer]) part?.dispose();
     this.renderer.forceContextLoss();
   }
 
@@ -185,6 +197,8 @@ export class Stealth {
     this.site.reveal(lens.position, subject && new Vector3().copy(subject));
     this.ground.settle(moment.recording, moment.entities, focus, distance);
     const height = Math.abs(lens.position.z - this.ground.level);
+    if (showMap.value) this.tiles?.lay(focus, this.ground.level, Math.max(distance, height));
+    else this.tiles?.group.clear();
     const horizon = this.ground.spread(
       lens.position,
       Math.max(distance, height * 2, (rig?.size ?? 0) * 8),

@@ -35,7 +35,10 @@ function ecefOf(lat: number, lon: number, height: number): Vector {
 }
 
 /** The scene frame as docs/api.md defines it, written apart from both the server's and the page's. */
-function inScene({ lat, lon, alt_m }: Stated, origin: NonNullable<Recording["origin"]>): Vector {
+export function inScene(
+  { lat, lon, alt_m }: Pick<Stated, "lat" | "lon" | "alt_m">,
+  origin: NonNullable<Recording["origin"]>,
+): Vector {
   const [foot, zero] = [ecefOf(lat, lon, origin.alt_m), ecefOf(origin.lat, origin.lon, origin.alt_m)];
   const [dx, dy, dz] = [foot[0] - zero[0], foot[1] - zero[1], foot[2] - zero[2]];
   const [phi, lambda] = [origin.lat * RADIANS, origin.lon * RADIANS];

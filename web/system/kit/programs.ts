@@ -95,7 +95,10 @@ export class Server {
 
   /** Asks a route of the API. */
   async get<T>(path: string): Promise<T> {
-    const response = await fetch(`${this.origin}/api/v1${path}`);
+    const token = new URL(this.link).searchParams.get("token");
+    const response = await fetch(`${this.origin}/api/v1${path}`, {
+      headers: token ? { Authorization: `Bearer ${token}` } : {},
+    });
     if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
     return (await response.json()) as T;
   }
