@@ -73,6 +73,7 @@ export interface Listing {
 }
 
 export interface Trial {
+  exercise: number;
   number: number;
   name: string;
   start_s: number;

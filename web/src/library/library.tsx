@@ -6,7 +6,7 @@ import type { Library, Listing, Server } from "../api/types";
 import logo from "../icon.svg";
 import { formatBytes, formatPosition, matches, plural, utcAt } from "../lib/format";
 import { useFeed } from "../lib/hooks";
-import { trialName, trialTags } from "../lib/trial";
+import { trialKey, trialName, trialTags } from "../lib/trial";
 import { SearchBox } from "../parts/controls";
 import { DEFAULT_ROOM, reviewLink } from "../route";
 
@@ -150,7 +150,7 @@ function TrialLinks({ listing, query }: { listing: Listing; query: string }) {
   return (
     <ul class="trial-links" aria-label={`Trials of ${listing.name}`}>
       {trials.slice(0, TRIALS_SHOWN).map((trial) => (
-        <li key={trial.number}>
+        <li key={trialKey(trial)}>
           <a href={reviewLink({ id: listing.id, room: DEFAULT_ROOM, at: trial.start_s })}>
             <b>{trialName(trial)}</b>
             <span class="muted">

@@ -3,7 +3,7 @@ import { Pencil, Trash2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Bookmark, Trial } from "../api/types";
 import { formatPosition } from "../lib/format";
-import { trialName, trialTags } from "../lib/trial";
+import { trialKey, trialName, trialTags } from "../lib/trial";
 import { Button, onFields } from "../parts/controls";
 import type { Session } from "../session/session";
 
@@ -53,7 +53,7 @@ export function MarksPanel({ session }: { session: Session }) {
       <h2>Trials</h2>
       <ul class="list" aria-label="Trials">
         {trials.map((trial) => (
-          <TrialItem key={trial.number} session={session} trial={trial} />
+          <TrialItem key={trialKey(trial)} session={session} trial={trial} />
         ))}
         {trials.length === 0 && <li class="panel-note">None yet.</li>}
       </ul>
@@ -102,7 +102,9 @@ function TrialItem({ session, trial }: { session: Session; trial: Trial }) {
       at={trial.start_s}
       name={trialName(trial)}
       detail={[length, ...trialTags(trial), trial.excluded && "excluded"].filter(Boolean).join(" · ")}
-      save={(field) => session.write("PUT", `/trials/${trial.number}`, { name: field("name") })}
+      save={(field) =>
+        session.write("PUT", `/trials/${trial.number}`, { name: field("name") }, { exercise: trial.exercise })
+      }
     >
       <input
         class="whole"

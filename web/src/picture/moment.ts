@@ -60,7 +60,7 @@ export function momentOf(session: Session): Moment {
     position,
     entities,
     scenery: session.room.scenery.value,
-    ...effectsAt(events, position, stretchOf(frame)),
+    ...effectsAt(events, position, stretchOf(frame), entities),
     paths: pathsAt(trails, entities, position, trailSeconds.value),
     talking: new Set(session.nearby.calls(position).map((call) => call.entity)),
   };
@@ -70,15 +70,28 @@ function stretchOf(frame: Frame | undefined): number {
   return frame?.playing ? clamp(Math.abs(frame.speed) / 2, 1, MOST_STRETCH) : 1;
 }
 
-export function effectsAt(events: readonly ExerciseEvent[], position: number, stretch: number) {
+export function effectsAt(
+  events: readonly ExerciseEvent[],
+  position: number,
+  stretch: number,
+  entities: readonly Entity[] = [],
+) {
   const shots: ShotLine[] = [];
   const bursts: Burst[] = [];
-  for (const { kind, at_s, end_s, at, to, force } of events) {
+  for (const { kind, at_s, end_s, at, to, force, target } of events) {
     if (at_s > position + 1e-6) break;
     if (!at) continue;
     if (kind === "shot") {
       const strength = 1 - Math.max(0, position - (end_s ?? at_s)) / (SHOT_FADE_S * stretch);
-      if (strength > 0) shots.push({ from: at, to: to ?? at, color: forceColor(force), strength });
+      if (strength <= 0) continue;
+      // A shot that never detonated points at its target.
+      const aim = to ? undefined : entities.find((entity) => entity.is.key === target);
+      shots.push({
+        from: at,
+        to: to ?? (aim ? [aim.x, aim.y, aim.z] : at),
+        color: forceColor(force),
+        strength,
+      });
     } else {
       const age = Math.max(0, position - at_s) / (BURST_S * stretch);
       if (age < 1) bursts.push({ kind, at, color: eventColor(kind), age });

@@ -135,7 +135,10 @@ function Downloads({ session }: { session: Session }) {
   const loop = session.transport.loop.value;
   const ranges: [string, Params][] = [
     ["The whole recording", {}],
-    ...(trials.length > 1 ? trials : []).map((t): [string, Params] => [trialName(t), { trial: t.number }]),
+    ...(trials.length > 1 ? trials : []).map((t): [string, Params] => [
+      trialName(t),
+      { trial: t.number, exercise: t.exercise },
+    ]),
   ];
   if (loop) {
     const label = `The loop, ${formatPosition(loop.a_s)} to ${formatPosition(loop.b_s)}`;

@@ -13,7 +13,7 @@ import {
 } from "lucide-preact";
 import logo from "../icon.svg";
 import { utcAt } from "../lib/format";
-import { trialName } from "../lib/trial";
+import { trialKey, trialName } from "../lib/trial";
 import { Button } from "../parts/controls";
 import { LIBRARY_LINK } from "../route";
 import { showPanels } from "../session/preferences";
@@ -70,17 +70,17 @@ function TrialChoice({ session }: { session: Session }) {
   return (
     <select
       aria-label="Go to trial"
-      value={session.trial.value?.number ?? ""}
+      value={session.trial.value ? trialKey(session.trial.value) : ""}
       disabled={!session.room.leads.value}
       onChange={(event) => {
-        const trial = trials.find((t) => String(t.number) === event.currentTarget.value);
+        const trial = trials.find((t) => trialKey(t) === event.currentTarget.value);
         if (trial) session.transport.seek(trial.start_s);
         event.currentTarget.blur();
       }}
     >
       {!session.trial.value && <option value="">Before the trials</option>}
       {trials.map((trial) => (
-        <option key={trial.number} value={trial.number}>
+        <option key={trialKey(trial)} value={trialKey(trial)}>
           {trial.name ? `${trial.number}. ${trial.name}` : trialName(trial)}
         </option>
       ))}

@@ -107,9 +107,14 @@ export class Session {
   }
 
   /** Changes the recording's bookmarks or trials, and reports whether it worked. */
-  async write(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<boolean> {
+  async write(
+    method: "POST" | "PUT" | "DELETE",
+    path: string,
+    body?: object,
+    params?: Params,
+  ): Promise<boolean> {
     try {
-      await sendJson(method, recordingUrl(this.room.source, path), body);
+      await sendJson(method, recordingUrl(this.room.source, path, params), body);
       this.room.revision.value++;
       return true;
     } catch (error) {
