@@ -80,7 +80,7 @@ type Signal struct {
 // the PDU and the proper one does not, and the sample count does not object.
 func signalBits(b []byte) (int, Quirks) {
 	field, room := int(u16(b, 28)), len(b)-signalLen
-	if field == 0 || field > room || room-field >= bundleAlign {
+	if field == 0 || field > room || room-field >= bundleAlign || room <= 4 { // one word of data fits either reading
 		return field, 0
 	}
 	stated := int(u16(b, 30)) * Encoding(u16(b, 20)).SampleBits()
