@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [system]
+  build-tags: [system, soak, manual]
 linters:
   default: standard
   enable: [depguard, errorlint, misspell, nolintlint, revive, unconvert, usetesting]

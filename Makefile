@@ -1,7 +1,7 @@
 # Each target installs what it lacks, or prints the line that does.
 
 PREFIX  ?= /usr/local
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo development)
+VERSION ?= $(shell scripts/version)
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 export CGO_ENABLED := 1
@@ -9,14 +9,15 @@ export CGO_ENABLED := 1
 LDFLAGS      := -s -w -X hotwash/internal/cli.Version=$(VERSION)
 LINT_VERSION := v2.15.0
 LINTER       := .tools/lint-$(LINT_VERSION)/golangci-lint
+MINGW        := x86_64-w64-mingw32-gcc
 MODULES      := web/node_modules/.package-lock.json
 PAGE         := web/dist/page/index.html
 
 TEST_TOOLS   := tshark sqlite3 sox zstd espeak-ng
-SYSTEM_TOOLS := $(TEST_TOOLS) ip nft tmux pulseaudio pactl chromium pdftoppm
+SYSTEM_TOOLS := $(TEST_TOOLS) ip nft tmux pulseaudio pactl chromium pdftoppm git man wine
 BENCH_TOOLS  := $(SYSTEM_TOOLS) tcpdump tcpreplay
 
-.PHONY: build demo test test-system lint bench install clean compiler
+.PHONY: build demo test test-system lint bench install dist windows man docs clean compiler
 .NOTPARALLEL:
 
 build: compiler $(PAGE)
@@ -31,12 +32,12 @@ test: compiler $(MODULES)
 	scripts/gotest -race -count=1 ./...
 	cd web && npm test
 
-test-system: build
+test-system: dist
 	@scripts/ensure --optional $(SYSTEM_TOOLS)
 	scripts/gotest -tags system -count=1 -p 1 -timeout 30m -run '^TestSystem' ./...
 
 lint: compiler $(LINTER) $(MODULES)
-	go vet -tags system ./...
+	go vet -tags system,soak,manual ./...
 	$(LINTER) run
 	cd web && npm run lint && npm run typecheck
 
@@ -45,12 +46,25 @@ bench: build
 	@scripts/ensure $(BENCH_TOOLS)
 	go run ./bench $(BENCH)
 
-install: build
-	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 bin/capture bin/replay bin/aar '$(DESTDIR)$(PREFIX)/bin'
+install: build man
+	scripts/install '$(PREFIX)' '$(DESTDIR)'
+
+dist: build man windows
+	@scripts/ensure zip
+	scripts/dist '$(VERSION)'
+
+windows: $(PAGE)
+	@scripts/ensure $(MINGW)
+	GOOS=windows GOARCH=amd64 CC=$(MINGW) go build -trimpath -ldflags '$(LDFLAGS) -extldflags -static' -o bin/windows/ ./cmd/...
+
+man: compiler
+	scripts/manual -trimpath -ldflags '$(LDFLAGS)'
+
+docs: man
+	cp bin/man/commands.md docs/
 
 clean:
-	rm -rf bin demo .tools web/node_modules web/dist/page
+	rm -rf bin dist demo .tools web/node_modules web/dist/page
 
 compiler:
 	@scripts/ensure gcc

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +21,18 @@ import (
 	"hotwash/internal/usage"
 )
 
-// Version is set by the build.
-var Version = "development"
+// Version is set by make. A plain go build leaves it to version.
+var Version string
+
+// instead, in a build for the manual, takes the place of running the command.
+var instead func(root *cobra.Command) error
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); Version == "" && ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
+	}
+	return cmp.Or(Version, "development")
+}
 
 // ErrPartial is wrapped by the error of a command that wrote its result, but could
 // not save all of its input. The exit code is then 3.
@@ -34,6 +45,10 @@ const softMemoryLimit = 200 << 20
 // Main runs a command and exits: 0 done, 1 failed, 2 wrong usage. The first
 // Ctrl-C or SIGTERM ends the command's context, and a second the process.
 func Main(root *cobra.Command) {
+	if instead != nil {
+		cobra.CheckErr(instead(root))
+		return
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
@@ -50,7 +65,7 @@ func Main(root *cobra.Command) {
 
 // Run runs a command, reports its error and returns its exit code.
 func Run(ctx context.Context, root *cobra.Command) int {
-	root.Version, root.SilenceErrors, root.SilenceUsage = Version, true, true
+	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
 	root.SetUsageTemplate(root.UsageTemplate() + "\nExit codes: 0 done, 1 failed, 2 wrong usage.\n")
 	// Cobra's own errors, about flags and arguments, all come before a RunE.
 	started := false
