@@ -110,7 +110,7 @@ func origin(t *testing.T, server *testkit.Process) string {
 // runDemo does what a new user first does with an installed Hotwash.
 func runDemo(t *testing.T, prefix string) {
 	t.Helper()
-	demo := startAsUser(t, filepath.Join(prefix, "bin", "aar"), "demo", "--listen", "127.0.0.1:0")
+	demo := startAsUser(t, filepath.Join(prefix, "bin", "aar"), "demo", "--no-browser", "--listen", "127.0.0.1:0")
 	url := origin(t, demo)
 	contains(t, "the page", fetch(t, url), `<script type="module"`)
 	contains(t, "the library", fetch(t, url+"/api/v1/recordings"), "search.db", "battle.db")
