@@ -23,9 +23,10 @@ BENCH_TOOLS  := $(SYSTEM_TOOLS) tcpdump tcpreplay
 build: compiler $(PAGE)
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
+# DEMO gives flags of aar demo: make demo DEMO='--no-browser --listen :8080'
 demo: build
 	@scripts/ensure --optional espeak-ng
-	scripts/demo
+	scripts/demo $(DEMO)
 
 test: compiler $(MODULES)
 	@scripts/ensure --optional $(TEST_TOOLS)

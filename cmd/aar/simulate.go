@@ -43,7 +43,7 @@ func newSimulateCommand() *cobra.Command {
 
 func newBattleCommand() *cobra.Command {
 	var run simulation
-	battle := scenario.Battle{Origin: geo.Geodetic{Lat: 35.38, Lon: -116.58, Alt: 900}}
+	battle := scenario.Battle{Origin: scenario.BattleOrigin}
 	cmd := &cobra.Command{
 		Use:   "battle",
 		Short: "Two forces of tanks, vehicles and aircraft that move and shoot",
@@ -73,7 +73,7 @@ func newSearchCommand() *cobra.Command {
 	var run simulation
 	var profile string
 	var profileOnly, murmur bool
-	search := scenario.Search{Origin: geo.Geodetic{Lat: 28.586, Lon: -81.199}}
+	search := scenario.Search{Origin: scenario.SearchOrigin}
 	cmd := &cobra.Command{
 		Use:   "search",
 		Short: "A team of two searches a building for leaking canisters, with radio calls",

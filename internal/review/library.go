@@ -31,8 +31,8 @@ const (
 )
 
 var (
-	// Opening one of these would drop the locks that SQLite holds on it.
-	sideFile    = regexp.MustCompile(`-(wal|shm|journal|lock)$`)
+	// These are unfinished, or to open them would drop the locks that SQLite holds.
+	sideFile    = regexp.MustCompile(`(-(wal|shm|journal|lock)|\.partial)$`)
 	archiveName = regexp.MustCompile(`(?i)\.(db|sqlite3?)$`)
 	captureName = regexp.MustCompile(`(?i)\.(pcap\d*|pcapng|cap|dislog|log|session)(\.(gz|zst|bz2))?$`)
 )

@@ -34,6 +34,7 @@ const (
 // Listen says where a Server listens, and how it is protected.
 type Listen struct {
 	Address   string   // empty for 127.0.0.1:8080
+	OrAnyPort bool     // take a free port if that one is in use
 	Hosts     []string // other names of this machine
 	TokenFile string   // keeps the tokens from one start to the next
 	TLS       bool     // implied by Cert
@@ -107,6 +108,9 @@ func (l *Listen) tokens() (control, watch string, err error) {
 func (s *Server) Serve(ctx context.Context, ready ...func(link string)) error {
 	l := &s.options.Listen
 	listener, err := net.Listen("tcp", l.address())
+	if host, _ := splitHost(l.address()); err != nil && l.OrAnyPort {
+		listener, err = net.Listen("tcp", net.JoinHostPort(host, "0"))
+	}
 	if err != nil {
 		return fmt.Errorf("%w: choose another address with --listen", err)
 	}
@@ -132,7 +136,7 @@ func (s *Server) Serve(ctx context.Context, ready ...func(link string)) error {
 	}
 
 	server := &http.Server{
-		Handler: s, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxBody,
+		Handler: s, ReadTimeout: patience, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxBody,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 		ErrorLog:    log.New(withoutHandshakes{s.options.Stderr}, "", 0),
 	}

@@ -80,6 +80,6 @@ func (m *modelFolder) serve(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("Content-Type", kind)
 	w.Header().Set("Cache-Control", "private, no-cache")
-	http.ServeFileFS(w, r, root.FS(), name)
+	http.ServeFileFS(impatient{w}, r, root.FS(), name)
 	return nil
 }

@@ -79,11 +79,11 @@ func send(w http.ResponseWriter, status int, contentType string, body []byte) {
 }
 
 // An impatient writer gives up on a client that stops reading.
-type impatient struct{ w http.ResponseWriter }
+type impatient struct{ http.ResponseWriter }
 
 func (i impatient) Write(p []byte) (int, error) {
-	_ = http.NewResponseController(i.w).SetWriteDeadline(time.Now().Add(patience)) // not every writer has one
-	return i.w.Write(p)
+	_ = http.NewResponseController(i.ResponseWriter).SetWriteDeadline(time.Now().Add(patience)) // not every writer has one
+	return i.ResponseWriter.Write(p)
 }
 
 // An answer of one of these types is not JSON.
@@ -225,7 +225,6 @@ func (q *query) selected(w archive.Interval, request selection.Request) (*select
 
 // body reads the request's JSON. No body at all is an empty object.
 func (q *query) body(into any) error {
-	_ = http.NewResponseController(q.w).SetReadDeadline(time.Now().Add(patience)) // not every writer has one
 	text, err := io.ReadAll(q.r.Body)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return refuse(http.StatusRequestEntityTooLarge, "a request's body may hold at most %d bytes", maxBody)

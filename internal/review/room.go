@@ -149,9 +149,13 @@ func (r *room) look() error {
 		r.rec.server.library.retire(r.rec)
 		return errReplaced
 	}
+	deck := r.deck.Status()
 	f, err := r.rec.learn()
 	if err != nil {
 		return err
+	}
+	if !deck.Live && r.deck.played == nil && deck.Length != f.Duration() {
+		return errReplaced // it had ended, and has been appended to
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

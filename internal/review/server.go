@@ -210,6 +210,6 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request) error {
 	if strings.HasPrefix(name, "assets/") {
 		w.Header().Set("Cache-Control", "private, max-age=31536000, immutable")
 	}
-	http.ServeFileFS(w, r, files, name)
+	http.ServeFileFS(impatient{w}, r, files, name)
 	return nil
 }

@@ -93,3 +93,9 @@ func (d dice) between(low, high float64) float64 { return low + (high-low)*d.ran
 func (d dice) chance(p float64) bool { return d.rand.Float64() < p }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+// Where the scenarios take place, unless the user says otherwise.
+var (
+	BattleOrigin = geo.Geodetic{Lat: 35.38, Lon: -116.58, Alt: 900}
+	SearchOrigin = geo.Geodetic{Lat: 28.586, Lon: -81.199}
+)

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/demo"
+	"hotwash/internal/review"
+)
+
+func init() { register(newDemoCommand) }
+
+func newDemoCommand() *cobra.Command {
+	options := review.Options{Open: demo.First}
+	var force, noBrowser bool
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Record the sample exercises, and open the review",
+		Long: `demo records a building search with radio calls and a tank battle, and opens the
+review of the search in your browser. The samples are kept, with your bookmarks.`,
+		Example: `  aar demo
+  aar demo --dir samples --no-browser --listen :8080`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
+			if options.Stderr = stderr; options.Path == "" {
+				if options.Path, err = demo.Folder(); err != nil {
+					return err
+				}
+			}
+			if err := demo.Make(ctx, options.Path, force, stderr); err != nil {
+				return err
+			}
+			options.Listen.OrAnyPort = !cmd.Flags().Changed("listen")
+			server, err := review.New(options)
+			if err != nil {
+				return err
+			}
+			defer server.Close()
+			return server.Serve(ctx, func(link string) {
+				if noBrowser {
+					return
+				}
+				if err := demo.Browse(link); err != nil {
+					fmt.Fprintf(stderr, "open that link in a browser (%v)\n", err)
+				}
+			})
+		},
+	}
+	cmd.Flags().StringVar(&options.Path, "dir", "", "keep the samples in this `folder` (default: hotwash/demo in your cache folder)")
+	cmd.Flags().BoolVar(&force, "force", false, "record the samples again, and lose their bookmarks")
+	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "only print the link")
+	options.Listen.Register(cmd)
+	return cmd
+}
