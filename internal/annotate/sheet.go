@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,19 +67,26 @@ func LoadSheet(path string) (*Sheet, error) {
 	return s, nil
 }
 
-// newSheetReader takes the separator from Excel's "sep=" line, or else from the column names.
+// keyColumn matches the name of a column that says which trial a row is about.
+var keyColumn = regexp.MustCompile(`(?im)(^|[,;\t])[ "]*(file|` + trialColumn + `)[ "]*([,;\t]|$)`)
+
+// newSheetReader passes over any title above the column names. It takes the
+// separator from Excel's "sep=" line, or else from those names.
 func newSheetReader(text string) *csv.Reader {
-	first, rest, _ := strings.Cut(strings.TrimLeft(text, " \n"), "\n")
-	separator := ','
+	var separator rune
+	first, rest, _ := strings.Cut(text, "\n")
 	if named, ok := strings.CutPrefix(first, "sep="); ok && len(named) == 1 {
 		separator, text = rune(named[0]), "\n"+rest
-	} else {
-		quoted := false
-		for _, c := range first {
-			if quoted = quoted != (c == '"'); !quoted && strings.ContainsRune(",;\t", c) {
-				separator = c
-				break
-			}
+	}
+	if found := keyColumn.FindStringIndex(text); found != nil {
+		title := text[:strings.LastIndexByte(text[:found[0]], '\n')+1]
+		text = strings.Repeat("\n", strings.Count(title, "\n")) + text[len(title):] // lines keep their numbers
+	}
+	names, _, _ := strings.Cut(strings.TrimLeft(text, " \n"), "\n")
+	quoted := false
+	for _, c := range names + `,",` {
+		if quoted = quoted != (c == '"'); separator == 0 && !quoted && strings.ContainsRune(",;\t", c) {
+			separator = c
 		}
 	}
 	r := csv.NewReader(strings.NewReader(text))
@@ -86,10 +94,19 @@ func newSheetReader(text string) *csv.Reader {
 	return r
 }
 
+const trialColumn = `trial[ _-]?(?:no\.?|nr\.?|number|#)?`
+
+var isTrialColumn = regexp.MustCompile(`^` + trialColumn + `$`).MatchString
+
 func readHeader(cells []string) (header []string, err error) {
 	for _, cell := range cells {
 		key := tagKey(cell)
-		if key != "" && slices.Contains(header, key) {
+		if isTrialColumn(key) {
+			key = "trial"
+		}
+		if _, err := strconv.Atoi(key); err == nil {
+			return nil, fmt.Errorf("the first line must name the columns, as in trial,team,condition, but it has %q", cell)
+		} else if key != "" && slices.Contains(header, key) {
 			return nil, fmt.Errorf("two columns are called %q", key)
 		}
 		header = append(header, key)
@@ -119,6 +136,8 @@ func (s *Sheet) addRow(header, cells []string, line int) error {
 	return nil
 }
 
+var zeroDecimals = regexp.MustCompile(`[.,]0{1,2}$`)
+
 func (r *sheetRow) set(column, cell string) (err error) {
 	switch column {
 	case "":
@@ -126,7 +145,7 @@ func (r *sheetRow) set(column, cell string) (err error) {
 			return fmt.Errorf("%q is in a column that has no name", cell)
 		}
 	case "trial":
-		if r.Number, err = strconv.Atoi(cell); err != nil || r.Number < 1 {
+		if r.Number, err = strconv.Atoi(zeroDecimals.ReplaceAllString(cell, "")); err != nil || r.Number < 1 {
 			return fmt.Errorf("a trial's number is 1 or more, not %q", cell)
 		}
 	case "exercise":

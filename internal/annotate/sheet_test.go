@@ -1,0 +1,86 @@
+package annotate
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hotwash/archive"
+)
+
+// applied returns what a sheet would do to a.db, which has two trials, and b.db, which has one.
+func applied(t *testing.T, text string) (string, error) {
+	path := filepath.Join(t.TempDir(), "runs.csv")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	sheet, err := LoadSheet(path)
+	if err != nil {
+		return "", err
+	}
+	paths := []string{"in/a.db", "b.db"}
+	changes, err := sheet.changes(paths, []archive.Trials{{{Number: 1}, {Number: 2}}, {{Number: 1}}}, nil)
+	var lines []string
+	for i, own := range changes {
+		for _, c := range own {
+			line := fmt.Sprint(stem(paths[i]), c.Number, c.Tags)
+			if c.Name != nil {
+				line += " " + *c.Name
+			}
+			if c.Excluded != nil && *c.Excluded {
+				line += " out"
+			}
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "; "), err
+}
+
+func TestSheet_AsPeopleSaveIt(t *testing.T) {
+	const plain = "a2 map[team:Zoë, B]"
+	for text, want := range map[string]string{
+		"trial,team\n2,\"Zoë, B\"\n":                       plain,
+		"\ufeffTrial; Team\r\n\r\n2; Zoë, B\r\n;\r\n":      plain,
+		"sep=;\ntrial;team\n2;Zo\xeb, B":                   plain,
+		"team\ttrial\t\nZoë, B\t2.0\t\n":                   plain,
+		"Monday; room 2\n\nTrial No.,team\n2,\"Zoë, B\"\n": plain,
+		"Runs of Monday,\ntrial,team\n2,\"Zoë, B\"\n":      plain,
+		"team\nx\ny\nz\n":                                  "a1 map[team:x]; a2 map[team:y]; b1 map[team:z]",
+		"trial,name,excluded\n3,last,Yes\n1,first\n":       "a1 map[] first; b1 map[] last out",
+		"file,team\nC:\\runs\\b.db,x\nelsewhere.db,y\n":    "b1 map[team:x]",
+	} {
+		if got, err := applied(t, text); got != want || err != nil {
+			t.Errorf("%q gave %q, %v; want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestSheet_MistakesNameTheirLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                        "has no trials",
+		"trial,team,Team\n1,a,b":  "runs.csv:1: two columns",
+		"trial,team\n1,a\n\n1,b":  "runs.csv:4: line 2 is about the same trial",
+		"trial,team\n4,a":         "runs.csv:2: trial 4 would be number 2 in b.db",
+		"trial,team\none,a":       "runs.csv:2: a trial's number",
+		"trial,team\n1,a,b":       "runs.csv:2: \"b\" is in a column that has no name",
+		"trial,excluded\n1,maybe": "runs.csv:2: excluded is yes or no",
+		"trial,team\n1,\"a\n2,b":  "line 2",
+		"file,team\nc.db,a":       "names none of these",
+		"1,red\n2,blue":           "runs.csv:1: the first line must name the columns",
+	} {
+		if got, err := applied(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %q, %v; want %q", text, got, err, want)
+		}
+	}
+}
+
+func FuzzSheet(f *testing.F) {
+	f.Add("sep=;\ntrial;file;exercise;name;excluded;team\n1;a;0;x;no;\"y\"\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if got, err := applied(t, text); err == nil && got == "" {
+			t.Error("a sheet that does nothing was accepted")
+		}
+	})
+}
