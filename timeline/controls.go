@@ -239,8 +239,8 @@ func (t *Transport) checkPosition(position time.Duration) error {
 	return nil
 }
 
-// NextEvent seeks to the first event after the position. It returns ErrNoEvent
-// if there is none. Playback goes on during the search.
+// NextEvent seeks to the archive's first event after the position, other than a
+// step into or out of a zone. It returns ErrNoEvent if there is none.
 func (t *Transport) NextEvent(ctx context.Context) error { return t.seekEvent(ctx, false) }
 
 // PreviousEvent is NextEvent for the last event before the position.
@@ -263,11 +263,7 @@ func (t *Transport) seekEvent(ctx context.Context, reverse bool) error {
 		}
 		return nil
 	})
-	find := t.options.Events
-	if find == nil {
-		find = PDUEvents(t.reader)
-	}
-	event, err := find(ctx, at, reverse)
+	event, err := t.findEvent(ctx, at, reverse)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"hotwash/archive"
@@ -186,31 +185,4 @@ func (s *Scene) likeliestExercise() uint8 {
 		return 0
 	}
 	return s.trials[max(started, 0)].Exercise
-}
-
-// StoredEvents finds the events in a recording's table, without reading its
-// PDUs. Steps into and out of zones are passed over.
-func StoredEvents(r *archive.Reader) EventFinder {
-	return func(ctx context.Context, from archive.Time, reverse bool) (found archive.Time, err error) {
-		filter := archive.AllEvents()
-		if filter.Reverse = reverse; reverse {
-			filter.To = from - 1
-		} else {
-			filter.From = from + 1
-		}
-		done := errors.New("found")
-		err = r.Events(ctx, filter, func(e *archive.Event) error {
-			if found = e.At; e.Kind == archive.EventZone {
-				return nil
-			}
-			return done
-		})
-		switch {
-		case errors.Is(err, done):
-			return found, nil
-		case err == nil:
-			err = ErrNoEvent
-		}
-		return 0, err
-	}
 }

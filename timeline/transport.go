@@ -48,9 +48,9 @@ type Options struct {
 	ExitAtEnd bool
 	// Timeouts is handed to the followers.
 	Timeouts Timeouts
-	// Events finds the events for NextEvent and PreviousEvent. Nil means the
-	// Fire, Detonation and Collision PDUs.
-	Events EventFinder
+	// Exercises are those whose events NextEvent and PreviousEvent find. None
+	// means all.
+	Exercises []uint8
 	// EventLead is how long before an event those two land.
 	EventLead time.Duration
 	// Wait sleeps until a PDU's deadline, or until it can receive from wake. Nil

@@ -238,7 +238,9 @@ func TestTransport_ALoopOverOneInstantDoesNotSpin(t *testing.T) {
 func TestTransport_Events(t *testing.T) {
 	for _, lead := range []time.Duration{0, 2 * sec} {
 		synctest.Test(t, func(t *testing.T) {
-			d := start(t, everySecond().Open(t), timeline.Options{EventLead: lead})
+			recording := everySecond()
+			recording.Add(9*sec, &pdu.Fire{Header: pdu.Header{Exercise: 2}})
+			d := start(t, recording.Open(t), timeline.Options{EventLead: lead, Exercises: []uint8{1}})
 			d.must(d.NextEvent(t.Context()))
 			d.after(300*ms, 5800*ms-lead)
 			d.must(d.NextEvent(t.Context()))

@@ -61,7 +61,7 @@ func TestSoakViewer_FollowsTheCommand(t *testing.T) {
 		return status.Position
 	}
 
-	// lateness is the timing error allowed for, which covers a busy machine.
+	// lateness is the timing error allowed for. It needs a core to spare.
 	const lateness = 0.05
 	for _, leg := range []struct {
 		script string

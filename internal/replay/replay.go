@@ -57,9 +57,7 @@ type Session struct {
 	Raw     bool
 	// Exercises are those that the user chose. None means all.
 	Exercises []uint8
-	// Options may be changed, to give the transport its Events.
-	Options *timeline.Options
-	Stderr  io.Writer
+	Stderr    io.Writer
 
 	followers []timeline.Follower
 	commands  []Command
@@ -102,7 +100,7 @@ func (j Job) Run(ctx context.Context) (err error) {
 		played = reordered
 		defer played.Close()
 	}
-	s, err := j.open(ctx, rec, &options)
+	s, err := j.open(ctx, rec)
 	if err != nil {
 		return err
 	}
@@ -138,18 +136,18 @@ func (j Job) Plan(ctx context.Context, rec *source.Recording) (options timeline.
 	}
 	options = course.options(span, j.Speed < 0, j.Loop)
 	options.Speed, options.Paused, options.ExitAtEnd = j.Speed, j.Paused, !j.Hold
-	options.Timeouts, options.EventLead = j.Timeouts, j.EventLead
+	options.Timeouts, options.Exercises, options.EventLead = j.Timeouts, j.Emit.Exercises(), j.EventLead
 	options.Wait = func(deadline time.Time, wake <-chan struct{}) { pace.Until(ctx, deadline, wake) }
 	return options, reordered, nil
 }
 
 // open dials the emitter, and runs the setups.
-func (j Job) open(ctx context.Context, rec *source.Recording, options *timeline.Options) (*Session, error) {
+func (j Job) open(ctx context.Context, rec *source.Recording) (*Session, error) {
 	e, err := j.Emit.Open(rec.Reader, func(text string) { console.Warnf(j.Stderr, "%s", text) })
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Recording: rec, Emitter: e, Raw: j.Emit.Raw(), Exercises: j.Emit.Exercises(), Options: options, Stderr: j.Stderr}
+	s := &Session{Recording: rec, Emitter: e, Raw: j.Emit.Raw(), Exercises: j.Emit.Exercises(), Stderr: j.Stderr}
 	s.Follow(e)
 	s.OnClose(e.Close)
 	for _, setup := range j.Setups {
@@ -163,7 +161,7 @@ func (j Job) open(ctx context.Context, rec *source.Recording, options *timeline.
 // Follow is Run for a transport that somebody else runs and controls. It calls
 // started once it follows, and returns when ctx ends or the emitter fails.
 func (j Job) Follow(ctx context.Context, rec *source.Recording, transport *timeline.Transport, started func(to string)) (err error) {
-	s, err := j.open(ctx, rec, &timeline.Options{})
+	s, err := j.open(ctx, rec)
 	if err != nil {
 		return err
 	}

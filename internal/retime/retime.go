@@ -13,6 +13,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/console"
+	"hotwash/internal/profile"
 	"hotwash/internal/recorder"
 	"hotwash/internal/source"
 	"hotwash/pdu"
@@ -141,6 +142,12 @@ func (j *job) write(ctx context.Context, path string) error {
 	options := recorder.Options{
 		WriteOptions: archive.WriteOptions{Scratch: true},
 		Streams:      []archive.Stream{{Kind: archive.StreamFile}},
+	}
+	// The copy's events are found afresh, at their new times, by the same profile.
+	if text, err := j.from.Setting(profile.Setting); err != nil {
+		return err
+	} else if text != nil {
+		options.Settings = map[string][]byte{profile.Setting: text}
 	}
 	// A PDU that was delayed at the very start moves position 0 back a little,
 	// unless what lies before that is taken by an earlier part of the exercise.

@@ -84,7 +84,6 @@ func newDeck(ctx context.Context, rec *recording, f *facts, output Output, from 
 		reader, d.offset = d.played.Reader, span.Start.Sub(f.Start)
 	}
 	options.Timeouts, options.EventLead, options.ExitAtEnd = o.Timeouts, o.EventLead, false
-	options.Events = timeline.StoredEvents(rec.Reader)
 	if options.Wait == nil {
 		options.Wait = waitForFrame
 	}

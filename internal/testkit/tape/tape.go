@@ -18,6 +18,9 @@ import (
 // Start is position 0 of every tape.
 var Start = archive.TimeOf(time.Date(2026, 3, 1, 9, 59, 30, 0, time.UTC))
 
+// eventKinds are the PDUs that get a bare row in the table of events.
+var eventKinds = map[pdu.Type]archive.EventKind{pdu.TypeFire: archive.EventShot, pdu.TypeDetonation: archive.EventDetonation}
+
 // T is the part of a test that a Tape needs.
 type T interface {
 	Helper()
@@ -104,7 +107,10 @@ func (t *Tape) Save(path string) error {
 			w.PutKeyframe(archive.Keyframe{At: d.Key, PDUs: count, Standing: world.Standing(d.Time)})
 		}
 		pdus, _ := pdu.Split(nil, d.Payload)
-		for _, p := range pdus {
+		for part, p := range pdus {
+			if kind, ok := eventKinds[p.Type()]; ok {
+				w.PutEvents([]archive.Event{{At: d.Time, Found: d.Key, Part: part, Exercise: p.Exercise(), Kind: kind}})
+			}
 			world.Apply(d, p)
 			count++
 		}
