@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,7 +8,6 @@ import (
 	"hotwash/internal/cli"
 	"hotwash/internal/console"
 	"hotwash/internal/export"
-	"hotwash/internal/position"
 	"hotwash/internal/profile"
 )
 
@@ -49,12 +47,7 @@ Tables:
 	cli.ForceFlag(cmd, &job.Force)
 	cli.SelectionFlags(cmd, &job.Selection)
 	cmd.Flags().StringSliceVar(&job.Tables, "tables", nil, "only the tables of these `names`, or all (default: all but parts)")
-	cmd.Flags().Func("step", "give tracks at this fixed `interval`, such as 0.5 or 100ms (default: as recorded)", func(text string) (err error) {
-		if job.Step, err = position.ParseOffset(text); err == nil && job.Step <= 0 {
-			return errors.New("want a time above 0")
-		}
-		return err
-	})
+	lengthFlag(cmd, &job.Step, "step", "give tracks at this fixed `interval`, such as 0.5 or 100ms (default: as recorded)")
 	cmd.Flags().Func("origin", "put local coordinates on the Earth at this `place`: LAT,LON[,HEIGHT] (default: the profile's)", func(text string) error {
 		place, err := cli.ParsePlace(text)
 		job.Origin = &place

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/console"
+	"hotwash/internal/health"
+	"hotwash/internal/position"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+)
+
+func init() { register(newHealthCommand) }
+
+func newHealthCommand() *cobra.Command {
+	var request selection.Request
+	var asJSON, all bool
+	options := health.DefaultOptions()
+	cmd := &cobra.Command{
+		Use:   "health FILE",
+		Short: "Say how each sender and site behaved on the network",
+		Long: `health gives, for each sender: rates, bandwidth, missed heartbeats, reordering, jitter, clock offset,
+late PDUs, clashing IDs and malformed PDUs; and for each site, its clock's offset and uncertainty.
+A figure that the timestamps do not allow is shown as "-". Faults that it finds do not change the exit code.`,
+		Example: `  aar health trial.db
+  aar health exercise.pcap --heartbeat 10 --delay 300ms --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return source.With(cmd.Context(), args[0], request, cmd.ErrOrStderr(), func(r *source.Recording, s *selection.Selection) error {
+				progress := console.NewProgress(cmd.ErrOrStderr(), "examining")
+				options.Progress = progress.Set
+				result, err := health.Run(cmd.Context(), r.Reader, s, options)
+				if progress.Done(); err != nil {
+					return err
+				}
+				if asJSON {
+					return console.JSON(cmd.OutOrStdout(), result)
+				}
+				return result.WriteText(cmd.OutOrStdout(), all)
+			})
+		},
+	}
+	lengthFlag(cmd, &options.Heartbeat, "heartbeat", "the longest `time` between an entity's updates")
+	lengthFlag(cmd, &options.StationaryHeartbeat, "heartbeat-stationary", "the same `time` for a DIS 7 entity at rest")
+	lengthFlag(cmd, &options.Delay, "delay", "count the PDUs that are delayed by more than this `time`")
+	cmd.Flags().BoolVar(&all, "all", false, "show every line of long lists")
+	cli.RangeFlags(cmd, &request)
+	cli.ScopeFlags(cmd, &request)
+	cli.EntityFlag(cmd, &request.Entities)
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+// lengthFlag adds a flag for a time above zero.
+func lengthFlag(cmd *cobra.Command, length *time.Duration, name, usage string) {
+	if *length != 0 {
+		usage += fmt.Sprintf(" (default %v)", *length)
+	}
+	cmd.Flags().Func(name, usage, func(text string) (err error) {
+		if *length, err = position.ParseOffset(text); err == nil && *length <= 0 {
+			return errors.New("want a time above 0")
+		}
+		return err
+	})
+}
