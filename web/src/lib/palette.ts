@@ -11,7 +11,7 @@ export const Ink = {
   fire: "#ff9a3d",
   wall: "#b4c2d4",
   paint: "#f06bd8",
-  wreck: "#6f7a89",
+  wreck: "#7f8b9b",
 } as const;
 
 export type Side = "friendly" | "opposing" | "neutral" | "other";

@@ -14,6 +14,8 @@ import { DEFAULT_ROOM, reviewLink } from "../route";
 const REFRESH_MS = 4000;
 const TRIALS_SHOWN = 24;
 
+const damagedLast = (a: Listing, b: Listing) => Number(Boolean(a.error)) - Number(Boolean(b.error));
+
 export function LibraryPage({ server }: { server: Server }) {
   const [query, from, to, tick] = [useSignal(""), useSignal(""), useSignal(""), useSignal(0)];
   const feed = useFeed<Library>(
@@ -60,7 +62,7 @@ export function LibraryPage({ server }: { server: Server }) {
             </p>
           )}
           <ul class="listings" aria-label="Recordings">
-            {library?.recordings.map((listing) => (
+            {library?.recordings.toSorted(damagedLast).map((listing) => (
               <ListingCard key={listing.id} listing={listing} query={query.value} />
             ))}
           </ul>

@@ -16,6 +16,8 @@ export interface Placement {
   left: number;
   top: number;
   slot: number;
+  /** Off a corner of its symbol, where it could be taken for a neighbour's. */
+  diagonal: boolean;
 }
 
 /** Which parts of the picture are taken, so that a label goes only where it covers nothing. */
@@ -57,11 +59,16 @@ export class Declutter {
       const [across, down] = SLOTS[slot] ?? SLOTS[0];
       const left = x - width / 2 + across * (gap + width / 2);
       const top = y - height / 2 + down * ((across ? radius : gap) + height / 2);
-      if (!this.isFree(left, top, width, height)) continue;
-      this.take(left, top, width, height);
-      return { left, top, slot };
+      if (this.claim(left, top, width, height)) return { left, top, slot, diagonal: across * down !== 0 };
     }
     return undefined;
+  }
+
+  /** Takes a place if all of it is free. */
+  claim(left: number, top: number, width: number, height: number): boolean {
+    const free = this.isFree(left, top, width, height);
+    if (free) this.take(left, top, width, height);
+    return free;
   }
 
   private isFree(left: number, top: number, width: number, height: number): boolean {

@@ -4,7 +4,7 @@ import { type Pen, uiScale } from "../lib/canvas";
 import { classOf, Kind } from "../lib/entity-type";
 import { TURN } from "../lib/math";
 import { forceColor, Ink } from "../lib/palette";
-import { Declutter } from "./declutter";
+import { Declutter, type Placement } from "./declutter";
 import { Sprites, stamp } from "./sprites";
 
 /** An entity's place on the screen. */
@@ -24,6 +24,8 @@ export interface MarkerOptions {
   headings: boolean;
   /** The height of a symbol's frame when there are few of them. */
   size: number;
+  /** Draws what belongs over the symbols and under the labels. */
+  between?: () => void;
 }
 
 const MOST_LABELS = 150;
@@ -37,7 +39,7 @@ export class Markers {
   private readonly lastSlot = new WeakMap<Description, number>();
   private shown: readonly Marker[] = [];
   private radius = 0;
-  private scale = 1;
+  scale = 1;
 
   /** Reads the style sheet's scale again; call it when the view's size changes. */
   rescale(): void {
@@ -45,10 +47,14 @@ export class Markers {
   }
 
   draw(pen: Pen, markers: readonly Marker[], options: MarkerOptions): void {
-    const crowding = markers.length > 1200 ? 0.5 : markers.length > 200 ? 0.7 : 1;
+    const crowding =
+      markers.length > 1200 ? 0.5 : markers.length > 200 ? 0.65 : markers.length > 30 ? 0.8 : 1;
     const size = Math.round(options.size * crowding * this.scale);
     this.sprites.resize(size);
     this.space.reset(options.width, options.height);
+    // The tools that float over the picture.
+    this.space.take(0, 0, 52 * this.scale, 268 * this.scale);
+    this.space.take(0, 0, 156 * this.scale, 52 * this.scale);
     this.shown = markers;
     this.radius = size * 0.75;
 
@@ -61,6 +67,7 @@ export class Markers {
     for (const marker of markers) if (marker.entity.damage === DESTROYED) this.drawSymbol(pen, marker);
     for (const marker of markers) if (marker.entity.damage !== DESTROYED) this.drawSymbol(pen, marker);
     for (const marker of noted) this.drawSymbol(pen, marker);
+    options.between?.();
 
     for (const marker of noted) this.drawLabel(pen, marker, options, true);
     if (!options.labels || markers.length > 8 * MOST_LABELS) return;
@@ -124,6 +131,17 @@ export class Markers {
     }
   }
 
+  /** A short line from a symbol toward the near end of its label. */
+  private drawTie(pen: Pen, x: number, y: number, { left, top }: Placement, height: number): void {
+    const [across, down] = [left > x ? 1 : -1, top > y ? 1 : -1];
+    pen.strokeStyle = Ink.muted;
+    pen.lineWidth = 1;
+    pen.beginPath();
+    pen.moveTo(x + across * this.radius * 0.6, y + down * this.radius * 0.6);
+    pen.lineTo(x + across * (this.radius + 5), top + height / 2 - down * 3);
+    pen.stroke();
+  }
+
   private drawLabel(pen: Pen, { entity, x, y }: Marker, options: MarkerOptions, always: boolean): void {
     const { is } = entity;
     let color: string = entity.damage === DESTROYED ? Ink.muted : Ink.text;
@@ -134,6 +152,7 @@ export class Markers {
     const place = this.space.place(x, y, radius, label.width, label.height, this.lastSlot.get(is));
     if (place) {
       this.lastSlot.set(is, place.slot);
+      if (place.diagonal) this.drawTie(pen, x, y, place, label.height);
       stamp(pen, label, place.left, place.top, this.sprites.density);
     } else if (always) {
       this.space.take(x + radius + 4, y - label.height / 2, label.width, label.height);

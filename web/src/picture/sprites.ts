@@ -81,7 +81,7 @@ export class Sprites {
 function drawSymbol(code: string, size: number, damage: number): Sprite {
   const symbol = new ms.Symbol(code, {
     size,
-    strokeWidth: size < 16 ? 7 : 5,
+    strokeWidth: size < 16 ? 8 : 6.5,
     ...(damage === DESTROYED && { fillColor: Ink.wreck }),
   });
   const image = symbol.asCanvas(devicePixelRatio);
@@ -95,8 +95,8 @@ function drawSymbol(code: string, size: number, damage: number): Sprite {
     const second = damage === DESTROYED ? `M${left} ${top}L${right} ${bottom}` : "";
     const strokes = new Path2D(`M${left} ${bottom}L${right} ${top}${second}`);
     for (const [color, share] of [
-      [Ink.ground, 0.2],
-      [Ink.text, 0.1],
+      [Ink.ground, 0.17],
+      [Ink.text, 0.09],
     ] as const) {
       pen.strokeStyle = color;
       pen.lineWidth = size * share;

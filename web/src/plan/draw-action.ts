@@ -93,7 +93,7 @@ export function drawFires(sheet: Sheet, entities: readonly Entity[]): void {
   for (const entity of entities) {
     if (!entity.burning || classOf(entity.is).kind === Kind.munition) continue;
     pen.beginPath();
-    pen.arc(screenX(sheet, entity.x), screenY(sheet, entity.y), 19 * sheet.scale, 0, TURN);
+    pen.arc(screenX(sheet, entity.x), screenY(sheet, entity.y), 16 * sheet.scale, 0, TURN);
     pen.fill();
   }
 }

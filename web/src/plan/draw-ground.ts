@@ -6,6 +6,7 @@ import { formatDistance } from "../lib/format";
 import { clamp, DEGREE, roundStep, TURN } from "../lib/math";
 import { Ink } from "../lib/palette";
 import { doorBearing, objectColor } from "../picture/moment";
+import { isLit } from "../picture/zones";
 import { onSheet, type Sheet, screenX, screenY, trace } from "./sheet";
 
 /** The side of a grid square, in metres. */
@@ -61,10 +62,9 @@ export function drawScale(sheet: Sheet): void {
   haloText(pen, "N", arrow, base - 19 * scale, Ink.text);
 }
 
-export function drawZones(sheet: Sheet, zones: readonly Zone[]): void {
+export function drawZones(sheet: Sheet, zones: readonly Zone[], objects: readonly SceneObject[]): void {
   const { pen } = sheet;
   pen.lineWidth = 1;
-  pen.fillStyle = "rgba(96, 140, 200, 0.13)";
   pen.strokeStyle = "rgba(124, 168, 228, 0.4)";
   for (const zone of zones) {
     pen.beginPath();
@@ -72,21 +72,9 @@ export function drawZones(sheet: Sheet, zones: readonly Zone[]): void {
       trace(sheet, ring);
       pen.closePath();
     }
+    pen.fillStyle = isLit(zone, objects) ? "rgba(214, 204, 170, 0.19)" : "rgba(96, 140, 200, 0.13)";
     pen.fill("evenodd");
     pen.stroke();
-  }
-  pen.font = font(13 * sheet.scale, 600);
-  pen.textAlign = "center";
-  pen.textBaseline = "middle";
-  pen.fillStyle = "#9db4d4";
-  for (const { name, rings } of zones) {
-    const xs = (rings[0] ?? []).map(([x]) => screenX(sheet, x));
-    const ys = (rings[0] ?? []).map(([, y]) => screenY(sheet, y));
-    const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-    if (right - left < pen.measureText(name).width + 8 || bottom - top < 16) continue;
-    // Above the middle where there is room, because the middle is where a lamp hangs.
-    const lift = bottom - top > 110 * sheet.scale ? 22 * sheet.scale : 0;
-    pen.fillText(name, (left + right) / 2, (top + bottom) / 2 - lift);
   }
 }
 

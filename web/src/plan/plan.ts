@@ -11,6 +11,7 @@ import { formatEastNorth, formatLatLon } from "../lib/format";
 import { onNextRefresh } from "../lib/pace";
 import { type Marker, Markers } from "../picture/markers";
 import { announcePicture, type Moment, momentOf } from "../picture/moment";
+import { drawZoneNames } from "../picture/zones";
 import { showGrid, showLabels, showMap, showZones } from "../session/preferences";
 import type { Session } from "../session/session";
 import { MAX_SPAN, MIN_SPAN } from "../session/viewpoint";
@@ -199,7 +200,7 @@ export class Plan {
   private paint(sheet: Sheet): void {
     const { recording, position, entities, scenery, paths, shots, bursts, talking } = this.moment;
     if (showGrid.value) drawGrid(sheet, this.mapShown);
-    if (showZones.value) drawZones(sheet, recording.zones);
+    if (showZones.value) drawZones(sheet, recording.zones, scenery.objects);
     drawWalls(sheet, recording.walls);
     drawObjects(sheet, scenery.objects, position);
     drawPaint(sheet, scenery.marks);
@@ -212,6 +213,7 @@ export class Plan {
       const [x, y] = [screenX(sheet, entity.x), screenY(sheet, entity.y)];
       if (onSheet(sheet, x, y, SYMBOL_SIZE)) markers.push({ entity, x, y });
     }
+    const { space } = this.markers;
     this.markers.draw(sheet.pen, markers, {
       width: sheet.width,
       height: sheet.height,
@@ -220,9 +222,21 @@ export class Plan {
       labels: showLabels.value,
       headings: true,
       size: SYMBOL_SIZE,
+      between: () => {
+        drawBursts(sheet, bursts);
+        const reach = 7 * sheet.scale;
+        for (const { kind, at } of scenery.objects) {
+          if (kind !== "door")
+            space.take(screenX(sheet, at[0]) - reach, screenY(sheet, at[1]) - reach, 2 * reach, 2 * reach);
+        }
+      },
     });
-
-    drawBursts(sheet, bursts);
+    if (showZones.value) {
+      drawZoneNames(sheet.pen, recording.zones, space, sheet.scale, ([x, y]) => [
+        screenX(sheet, x),
+        screenY(sheet, y),
+      ]);
+    }
     if (this.measure) drawMeasure(sheet, this.measure.from, this.measure.to);
     drawScale(sheet);
   }

@@ -183,7 +183,7 @@ function Calls({ session }: Props) {
         <li key={speaker + lane}>
           <AudioLines aria-hidden="true" />
           <b>{speaker}</b>
-          {lane !== speaker && <span>{lane}</span>}
+          {lane !== speaker && lane && <span>{lane}</span>}
         </li>
       ))}
     </ul>

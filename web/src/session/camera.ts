@@ -103,7 +103,9 @@ export class Camera {
       if (!this.selected.peek()) return false;
       // Here heading and pitch are relative to the entity, and a span of 10 is the usual distance.
       const focus = { ...this.focus(), span: 10 };
-      this.change({ view: "3d", mode, follow: true, focus, heading: 0, pitch: mode === "chase" ? -20 : 0 });
+      // A chase looks over the shoulder, or the entity would hide what it faces.
+      const look = mode === "chase" ? { heading: -22, pitch: -20 } : { heading: 0, pitch: 0 };
+      this.change({ view: "3d", mode, follow: true, focus, ...look });
     } else if (this.detachedMode() !== this.mode.peek()) {
       this.change({ view: "3d", mode, heading, pitch, focus: this.nearSelected(), follow: mode !== "free" });
     } else {

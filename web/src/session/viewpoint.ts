@@ -36,7 +36,7 @@ export const DEFAULT_VIEWPOINT: Viewpoint = {
   follow: false,
   mode: "orbit",
   heading: 12,
-  pitch: -52,
+  pitch: -58,
 };
 
 const short = (n: number) => String(Number(n.toFixed(2)));

@@ -2,9 +2,9 @@ import {
   Color,
   Group,
   type InterleavedBufferAttribute,
-  Mesh,
-  MeshBasicMaterial,
   type PerspectiveCamera,
+  Sprite,
+  SpriteMaterial,
   Vector3,
 } from "three";
 import { LineMaterial } from "three/addons/lines/LineMaterial.js";
@@ -15,10 +15,10 @@ import { classOf, Domain, Kind } from "../lib/entity-type";
 import { forceColor, Ink } from "../lib/palette";
 import type { Moment } from "../picture/moment";
 import { EARTH } from "./ground";
-import { Solid } from "./kit";
+import { SPOT } from "./kit";
 
 const MOST_SEGMENTS = 4000;
-const MOST_PUFFS = 96;
+const MOST_PUFFS = 160;
 const MOST_DROP_LINES = 200;
 const FAINT = new Color(EARTH);
 
@@ -31,7 +31,7 @@ export class Action {
     new LineSegmentsGeometry().setPositions(this.ends).setColors(this.colors),
     new LineMaterial({ vertexColors: true, linewidth: 2.2 }),
   );
-  private readonly puffs: Mesh<typeof Solid.ball, MeshBasicMaterial>[] = [];
+  private readonly puffs: Sprite[] = [];
   private readonly color = new Color();
   private segmentCount = 0;
   private puffCount = 0;
@@ -54,7 +54,7 @@ export class Action {
     for (const { is, x, y, z } of entities
       .filter((e) => e !== hidden && flies(e))
       .slice(0, MOST_DROP_LINES)) {
-      this.segment([x, y, z, x, y, ground], forceColor(is.force), 0.08);
+      this.segment([x, y, z, x, y, ground], forceColor(is.force), 0.2);
     }
     for (const { entity, points } of paths) {
       if (entity === hidden) continue;
@@ -62,22 +62,26 @@ export class Action {
         this.segment(
           points.slice(i, i + 6),
           forceColor(entity.is.force),
-          0.04 + 0.5 * ((i + 6) / points.length) ** 2,
+          0.1 + 0.5 * ((i + 6) / points.length) ** 2,
         );
       }
     }
     const at = new Vector3();
     for (const burst of bursts) {
       // Its size is an angle, because the recording does not say how large a blast was.
-      const size = camera.position.distanceTo(at.set(...burst.at)) * (0.02 + 0.05 * Math.sqrt(burst.age));
-      this.puff(at, size, burst.color, (burst.kind === "detonation" ? 0.8 : 0.3) * (1 - burst.age));
+      const size = camera.position.distanceTo(at.set(...burst.at)) * (0.03 + 0.06 * Math.sqrt(burst.age));
+      // Drawn nearer than it is, or the body that it hit would swallow it.
+      at.lerp(camera.position, 0.04);
+      this.puff(at, size, burst.color, (burst.kind === "detonation" ? 1 : 0.35) * (1 - burst.age));
+      if (burst.kind === "detonation")
+        this.puff(at.lerp(camera.position, 0.001), size * 0.45, "#fff3c4", (1 - burst.age) ** 2);
     }
     for (const entity of entities) {
       if (!entity.burning || classOf(entity.is).kind !== Kind.platform || entity === hidden) continue;
-      for (let i = 0; i < 4; i++) {
-        const risen = (position / 4 + i / 4) % 1;
+      for (let i = 0; i < 6; i++) {
+        const risen = (position / 4 + i / 6) % 1;
         at.set(entity.x + 3 * risen ** 2, entity.y, entity.z + 2 + 10 * risen);
-        this.puff(at, 1.6 + 4 * risen, risen < 0.15 ? Ink.fire : "#6d737c", 0.6 * (1 - risen));
+        this.puff(at, 3.5 + 6 * risen, risen < 0.2 ? Ink.fire : "#7d838c", 0.85 * (1 - risen));
       }
     }
 
@@ -109,7 +113,7 @@ export class Action {
     if (this.puffCount === MOST_PUFFS) return;
     let puff = this.puffs[this.puffCount++];
     if (!puff) {
-      puff = new Mesh(Solid.ball, new MeshBasicMaterial({ transparent: true, depthWrite: false }));
+      puff = new Sprite(new SpriteMaterial({ map: SPOT, depthWrite: false }));
       this.puffs.push(puff);
       this.group.add(puff);
     }

@@ -1,7 +1,17 @@
-import { Group, type PerspectiveCamera, type Raycaster, Vector3 } from "three";
+import {
+  Group,
+  Mesh,
+  MeshBasicMaterial,
+  type PerspectiveCamera,
+  PlaneGeometry,
+  type Raycaster,
+  Vector3,
+} from "three";
 import type { Entity } from "../api/frame";
 import type { Description, Figure } from "../api/types";
 import { classOf, Domain, Kind } from "../lib/entity-type";
+import { standsOnGround } from "./ground";
+import { SPOT } from "./kit";
 import type { Models } from "./models";
 import { Rig } from "./rig";
 import { builtInShape } from "./shapes";
@@ -9,7 +19,24 @@ import { builtInShape } from "./shapes";
 /** Software rendering manages about this many bodies. The rest, the farthest, are symbols only. */
 const MOST_BODIES = 48;
 /** A body that would be smaller than this angle, in radians, is left to its symbol. */
-const LEAST_ANGLE = 0.003;
+const LEAST_ANGLE = 0.008;
+
+const SHADOW = new Mesh(
+  new PlaneGeometry(),
+  new MeshBasicMaterial({ map: SPOT, color: "#000000", transparent: true, opacity: 0.6, depthWrite: false }),
+);
+
+/** A soft shadow under what stands on the ground, without which it seems to float. */
+function shadowOf(entity: Entity, rig: Rig): Mesh {
+  const shadow = SHADOW.clone();
+  const { x: length, y: width } = rig.bounds.getSize(new Vector3());
+  const spread = 1.5;
+  (rig.root.getObjectByName("pelvis") ?? rig.root).getWorldPosition(shadow.position);
+  shadow.position.z = entity.z + 0.02;
+  shadow.rotation.z = -entity.heading;
+  shadow.scale.set(Math.max(width, 0.8) * spread, Math.max(length, 0.8) * spread, 1);
+  return shadow;
+}
 
 /** The bodies of the entities that are near enough to need one. */
 export class Cast {
@@ -57,6 +84,10 @@ export class Cast {
     this.rigs = new Map(near.map(({ entity }) => [entity.is, this.rigFor(entity, figures)]));
     this.group.clear();
     for (const [is, rig] of this.rigs) if (is !== hidden?.is) this.group.add(rig.root);
+    for (const { entity } of near) {
+      const rig = this.shown(entity);
+      if (rig && standsOnGround(entity)) this.group.add(shadowOf(entity, rig));
+    }
   }
 
   /** The entity whose body a ray meets first. */

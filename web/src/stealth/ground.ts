@@ -15,7 +15,7 @@ import { classOf, Domain, Kind } from "../lib/entity-type";
 import { roundStep } from "../lib/math";
 
 export const SKY = "#2b3d56";
-export const EARTH = "#161e29";
+export const EARTH = "#1b2532";
 /** Grid squares from the middle to the edge, by which the haze has hidden them. */
 const SQUARES = 40;
 
@@ -78,16 +78,19 @@ export class Ground {
   }
 }
 
-function standsOnGround({ is }: Entity): boolean {
+export function standsOnGround({ is }: Entity): boolean {
   const { kind, domain } = classOf(is);
   return kind !== Kind.munition && (domain === Domain.land || domain === Domain.surface);
 }
 
 function gridLines(): BufferGeometry {
   const ends: number[] = [];
-  // In short lengths: software rendering drops a long line that passes behind the camera.
+  // In short lengths, shortest under the camera: software rendering drops a long line that passes behind the camera.
   for (let i = -SQUARES; i <= SQUARES; i++) {
-    for (let j = -SQUARES; j < SQUARES; j += 2) ends.push(i, j, 0, i, j + 2, 0, j, i, 0, j + 2, i, 0);
+    for (let j = -SQUARES, next = j; j < SQUARES; j = next) {
+      next = j + (Math.abs(i) <= 6 && j >= -6 && j < 6 ? 0.125 : 2);
+      ends.push(i, j, 0, i, next, 0, j, i, 0, next, i, 0);
+    }
   }
   return new BufferGeometry().setAttribute("position", new Float32BufferAttribute(ends, 3));
 }

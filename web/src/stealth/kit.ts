@@ -5,7 +5,10 @@ import {
   type BufferGeometry,
   ConeGeometry,
   CylinderGeometry,
+  DataTexture,
   Group,
+  LinearFilter,
+  LinearMipmapLinearFilter,
   type Material,
   Mesh,
   MeshLambertMaterial,
@@ -49,6 +52,29 @@ export const Solid = {
 };
 Solid.slab.computeVertexNormals();
 Solid.wedge.computeVertexNormals();
+
+/** A square texture, given each texel's brightness and opacity by its place from -1 to 1. */
+export function pattern(texel: (x: number, y: number) => [brightness: number, opacity: number]): DataTexture {
+  const side = 64;
+  const data = new Uint8ClampedArray(4 * side * side);
+  for (let i = 0; i < side * side; i++) {
+    const [brightness, opacity] = texel(
+      ((i % side) + 0.5) / (side / 2) - 1,
+      (Math.floor(i / side) + 0.5) / (side / 2) - 1,
+    );
+    data.fill(255 * brightness, 4 * i, 4 * i + 3)[4 * i + 3] = 255 * opacity;
+  }
+  const texture = new DataTexture(new Uint8Array(data.buffer), side, side);
+  return Object.assign(texture, {
+    magFilter: LinearFilter,
+    minFilter: LinearMipmapLinearFilter,
+    generateMipmaps: true,
+    needsUpdate: true,
+  });
+}
+
+/** A spot that fades to its edge: for fire, smoke, gas, lamps and shadows. */
+export const SPOT = pattern((x, y) => [1, Math.max(0, 1 - x * x - y * y) ** 2]);
 
 export function piece(solid: BufferGeometry, material: Material, size: Point, at: Point): Mesh {
   const mesh = new Mesh(solid, material);

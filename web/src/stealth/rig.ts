@@ -132,6 +132,6 @@ export class Rig {
     if (wrecked === this.wrecked) return;
     this.wrecked = wrecked;
     for (const [mesh, livery] of this.liveries)
-      mesh.material = wrecked ? matte(this.person ? "#8b95a3" : "#55575c") : livery;
+      mesh.material = wrecked ? matte(this.person ? "#aab3c0" : "#7c8088") : livery;
   }
 }

@@ -1,5 +1,5 @@
 import {
-  type BufferGeometry,
+  BufferGeometry,
   Color,
   Group,
   InstancedMesh,
@@ -9,24 +9,32 @@ import {
   Object3D,
   Path,
   type Raycaster,
+  RepeatWrapping,
   Shape,
   ShapeGeometry,
+  Sprite,
+  SpriteMaterial,
   Vector2,
   type Vector3,
 } from "three";
-import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { PaintMark, Point, Recording, SceneObject, Zone } from "../api/types";
 import { doorBearing, objectColor } from "../picture/moment";
+import { isLit } from "../picture/zones";
 import type { Scenery } from "../session/room";
-import { matte, piece, pivot, Solid } from "./kit";
+import { matte, pattern, piece, pivot, Solid, SPOT } from "./kit";
 import { hides, offsetFrom, type Panel, panelsOf, WALL_THICKNESS, Walls } from "./walls";
 
 const MOST_MARKS = 2000;
 /** Paint this near a wall is on it. */
 const ON_WALL = 0.35;
 
-const FLOOR = new MeshBasicMaterial({ color: "#33455e", depthWrite: false });
-const GAS = new MeshBasicMaterial({ color: "#ff5c5c", transparent: true, opacity: 0.2, depthWrite: false });
+/** Floor tiles a metre square, which give the eye a scale. */
+const TILES = pattern((x, y) => [Math.max(Math.abs(x), Math.abs(y)) > 0.97 ? 0.72 : 1, 1]);
+TILES.wrapS = TILES.wrapT = RepeatWrapping;
+const FLOOR = new MeshBasicMaterial({ color: "#354863", map: TILES, depthWrite: false });
+const LIT_FLOOR = new MeshBasicMaterial({ color: "#6f6b60", map: TILES, depthWrite: false });
+const GAS = new SpriteMaterial({ color: "#ff5c5c", map: SPOT, opacity: 0.55, depthWrite: false });
+const GLOW = new SpriteMaterial({ color: "#ffe9a0", map: SPOT, opacity: 0.5, depthWrite: false });
 const LAMP = new MeshBasicMaterial({ color: "#ffe9a0" });
 
 /** The profile's building, in the scene frame: floors, walls, objects and paint. */
@@ -40,7 +48,7 @@ export class Site {
   private readonly floors = new Group();
   private readonly paint = new InstancedMesh(Solid.ball, new MeshLambertMaterial(), MOST_MARKS);
   private walls: Walls | undefined;
-  private floor: BufferGeometry | undefined;
+  private readonly rooms = new Map<Mesh, Zone>();
   private plan = "";
   private recording: Recording | undefined;
   private scenery: Scenery | undefined;
@@ -92,8 +100,9 @@ export class Site {
 
   dispose(): void {
     this.walls?.dispose();
-    this.floor?.dispose();
-    this.walls = this.floor = undefined;
+    this.walls = undefined;
+    for (const floor of this.rooms.keys()) floor.geometry.dispose();
+    this.rooms.clear();
   }
 
   private build(recording: Recording): void {
@@ -110,19 +119,20 @@ export class Site {
     }
     this.walls = new Walls(panelsOf(recording.walls));
     this.building.add(this.walls.mesh);
-    const floors = recording.zones.flatMap(floorOf);
-    if (floors.length > 0) {
-      this.floor = mergeGeometries(floors);
-      const mesh = new Mesh(this.floor, FLOOR);
-      mesh.renderOrder = -1;
-      this.floors.add(mesh);
+    for (const zone of recording.zones) {
+      const floor = new Mesh(floorOf(zone), FLOOR);
+      floor.renderOrder = -1;
+      this.floors.add(floor);
+      this.rooms.set(floor, zone);
     }
+    this.scenery = undefined;
   }
 
   private furnish(scenery: Scenery, walls: readonly Panel[]): void {
     this.scenery = scenery;
     this.doors.clear();
     this.fixtures.clear();
+    for (const [floor, zone] of this.rooms) floor.material = isLit(zone, scenery.objects) ? LIT_FLOOR : FLOOR;
     for (const object of scenery.objects) {
       (object.kind === "door" ? this.doors : this.fixtures).add(
         pivot(object.name, object.at, ...objectShape(object)),
@@ -139,12 +149,12 @@ export class Site {
   }
 }
 
-function floorOf({ rings, z }: Zone): BufferGeometry[] {
+function floorOf({ rings, z }: Zone): BufferGeometry {
   const [outline, ...holes] = rings.map((ring) => ring.map(([x, y]) => new Vector2(x, y)));
-  if (!outline || outline.length < 3) return [];
+  if (!outline || outline.length < 3) return new BufferGeometry();
   const shape = new Shape(outline);
   shape.holes.push(...holes.map((hole) => new Path(hole)));
-  return [new ShapeGeometry(shape).translate(0, 0, z)];
+  return new ShapeGeometry(shape).translate(0, 0, z);
 }
 
 /** An object's pieces, z up. A door's leaf runs along x from its hinge. */
@@ -162,13 +172,23 @@ function objectShape(object: SceneObject): Object3D[] {
       return [
         piece(Solid.rodZ, material, [width, width, height], middle),
         piece(Solid.rodZ, matte("#c8d0da"), [width * 0.35, width * 0.35, height * 0.2], [0, 0, height * 1.1]),
-        ...(on ? [] : [piece(Solid.ball, GAS, [width * 3, width * 3, height * 1.7], [0, 0, height * 1.05])]),
+        ...(on ? [] : [haze(GAS, width * 3.6, height * 1.3)]),
       ];
     case "light":
-      return [piece(Solid.ball, on ? LAMP : material, [width, width, height], middle)];
+      return [
+        piece(Solid.ball, on ? LAMP : material, [width * 0.7, width * 0.7, height], middle),
+        ...(on ? [haze(GLOW, width * 2.5, 0)] : []),
+      ];
     default:
       return [piece(Solid.box, material, [width, width, height], middle)];
   }
+}
+
+function haze(material: SpriteMaterial, size: number, height: number): Sprite {
+  const sprite = new Sprite(material);
+  sprite.position.z = height;
+  sprite.scale.setScalar(size);
+  return sprite;
 }
 
 /** A blob of paint: flat on the wall that it is near, and otherwise on the ground. */

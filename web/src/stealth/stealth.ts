@@ -12,12 +12,14 @@ import {
   WebGLRenderer,
 } from "three";
 import type { Entity } from "../api/frame";
+import type { Point2 } from "../api/types";
 import { freshPen } from "../lib/canvas";
 import { formatBearing, formatDistance } from "../lib/format";
 import { clamp, DEGREE } from "../lib/math";
 import { onNextRefresh } from "../lib/pace";
 import { type Marker, Markers } from "../picture/markers";
 import { announcePicture, type Moment, momentOf } from "../picture/moment";
+import { drawZoneNames } from "../picture/zones";
 import { TangentPlane } from "../plan/tangent-plane";
 import { showGrid, showLabels, showMap, showZones } from "../session/preferences";
 import type { Session } from "../session/session";
@@ -221,7 +223,7 @@ export class Stealth {
 
   /** Symbols and labels: over an entity's body, or in its place. Through eyes, only those in sight. */
   private drawMarkers(inside: Entity | undefined): void {
-    const { lens, size } = this;
+    const { size } = this;
     const markers: Marker[] = [];
     const point = new Vector3();
     for (const entity of this.moment.entities) {
@@ -229,25 +231,12 @@ export class Stealth {
       const rig = this.cast.shown(entity);
       if (rig?.eyes) rig.eyes.getWorldPosition(point).z += 0.15;
       else point.set(entity.x, entity.y, entity.z - (rig?.bounds.min.z ?? 0));
-      const { x, y, z } = point.clone().project(lens);
-      if (
-        Math.abs(x) > 1.05 ||
-        Math.abs(y) > 1.05 ||
-        point.clone().applyMatrix4(lens.matrixWorldInverse).z > 0 ||
-        Number.isNaN(z)
-      )
-        continue;
-      if (inside && markers.length < MOST_SIGHT_LINES) {
-        const away = point.sub(lens.position).length();
-        if (this.site.reach(this.rayFrom(lens.position, point.normalize())) < away) continue;
-      }
-      markers.push({
-        entity,
-        x: ((1 + x) * size.x) / 2,
-        y: ((1 - y) * size.y) / 2 - (rig ? SYMBOL_SIZE * 1.4 : 0),
-      });
+      const at = this.onScreen(point);
+      if (!at || (inside && markers.length < MOST_SIGHT_LINES && this.hidden(point))) continue;
+      markers.push({ entity, x: at[0], y: at[1] - (rig ? SYMBOL_SIZE * 1.2 * this.markers.scale : 0) });
     }
-    this.markers.draw(freshPen(this.overlay, size.x, size.y), markers, {
+    const pen = freshPen(this.overlay, size.x, size.y);
+    this.markers.draw(pen, markers, {
       width: size.x,
       height: size.y,
       selected: this.session.camera.selectedKey.value,
@@ -256,5 +245,26 @@ export class Stealth {
       headings: false,
       size: SYMBOL_SIZE,
     });
+    // Names are written over the picture, so they are for views from above, in which they cover no figure's face.
+    const { zones } = this.moment.recording;
+    if (!showZones.value || zones.length > MOST_SIGHT_LINES || this.lens.getWorldDirection(point).z > -0.6)
+      return;
+    drawZoneNames(pen, zones, this.markers.space, this.markers.scale, (place) =>
+      this.hidden(point.set(...place)) ? undefined : this.onScreen(point),
+    );
+  }
+
+  private onScreen(place: Vector3): Point2 | undefined {
+    const { x, y } = place.clone().project(this.lens);
+    const ahead = place.clone().applyMatrix4(this.lens.matrixWorldInverse).z < 0;
+    const inSight = ahead && Math.abs(x) <= 1.05 && Math.abs(y) <= 1.05;
+    return inSight ? [((1 + x) * this.size.x) / 2, ((1 - y) * this.size.y) / 2] : undefined;
+  }
+
+  /** Whether a wall or a door stands between the camera and a place. */
+  private hidden(place: Vector3): boolean {
+    const along = place.clone().sub(this.lens.position);
+    const away = along.length();
+    return this.site.reach(this.rayFrom(this.lens.position, along.normalize())) < away - 0.1;
   }
 }

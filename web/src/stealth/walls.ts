@@ -60,8 +60,8 @@ function shadedBox(): BoxGeometry {
   const box = new BoxGeometry().translate(0.5, 0, 0.5);
   const [places, normals] = [box.getAttribute("position"), box.getAttribute("normal")];
   const colors = Array.from({ length: places.count }, (_, i) => {
-    const face = places.getZ(i) > 0.5 ? "#a3b1c6" : "#5c6a80";
-    return new Color(normals.getZ(i) > 0.5 ? "#d5dfec" : face).toArray();
+    const face = places.getZ(i) > 0.5 ? "#c3cfe0" : "#7f8ea6";
+    return new Color(normals.getZ(i) > 0.5 ? "#eef3fa" : face).toArray();
   });
   return box.setAttribute("color", new Float32BufferAttribute(colors.flat(), 3));
 }

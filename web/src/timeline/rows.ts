@@ -108,6 +108,7 @@ export function drawEvents(
     if (activity) histogram(strip, activity, activity.events, "#c9a24f");
     return [{ left: 0, right: strip.width, text: "Zoom in to see each event" }];
   }
+  const crowded = (events?.events.length ?? 0) > strip.width / 6;
   const rank = (kind: string) => MAJOR_EVENTS.indexOf(kind);
   return (events?.events ?? [])
     .toSorted((a, b) => rank(a.kind) - rank(b.kind))
@@ -118,8 +119,8 @@ export function drawEvents(
         const r = middle - 3;
         pen.fill(new Path2D(`M${centre} ${middle - r}l${r * 0.8} ${r}l${-r * 0.8} ${r}l${-r * 0.8} ${-r}z`));
       } else {
-        const reach = rank(kind) >= 0 ? middle - 4 : middle * 0.36;
-        pen.fillRect(centre - 1, middle - reach, 2, 2 * reach);
+        const reach = rank(kind) >= 0 && !crowded ? middle - 4 : middle * 0.36;
+        pen.fillRect(centre - 1, middle - reach, crowded ? 1 : 2, 2 * reach);
       }
       return { left: centre - 4, right: centre + 4, text, goTo: at_s - LEAD_IN_S };
     });

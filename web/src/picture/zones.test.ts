@@ -1,0 +1,15 @@
+import { expect, it } from "vitest";
+import type { Point2, Zone } from "../api/types";
+import { contains } from "./zones";
+
+const square = (low: number, high: number): Point2[] => [
+  [low, low],
+  [high, low],
+  [high, high],
+  [low, high],
+];
+
+it("leaves a courtyard out of the zone around it", () => {
+  const zone: Zone = { name: "Cloister", z: 0, rings: [square(0, 10), square(4, 6)] };
+  expect([-1, 2, 5, 8, 11].map((x) => contains(zone, x, 5))).toEqual([false, true, false, true, false]);
+});
