@@ -22,9 +22,9 @@ const (
 	// shortestLap keeps a loop over a single instant from spinning.
 	shortestLap = 5 * time.Millisecond
 	// A growing archive is looked at every livePoll, and followed liveMargin
-	// behind its end, which is two of the recorder's commits.
+	// behind its end, which leaves time for its voice to be stored and mixed.
 	livePoll   = 100 * time.Millisecond
-	liveMargin = 500 * time.Millisecond
+	liveMargin = time.Second
 )
 
 // Range is a stretch of a recording, as positions. Both ends belong to it.

@@ -330,7 +330,7 @@ func TestTransport_FollowsAGrowingArchive(t *testing.T) {
 		}
 		keepRecording(20)
 		caughtUp("by playing fast")
-		if len(d.log.passed) < 56 {
+		if len(d.log.passed) < 55 {
 			t.Errorf("passed only %d PDUs of 60", len(d.log.passed))
 		}
 		d.must(d.Seek(sec))

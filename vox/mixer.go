@@ -21,13 +21,15 @@ const (
 	// resampleAhead covers the samples that beep's resampler reads early.
 	resampleAhead   = 1100
 	resampleQuality = 3
-	// supplyStep is how much sound is asked for at a time.
-	supplyStep = 500 * time.Millisecond
+	// supplyStep is how much sound is asked for at a time. It is short, because
+	// live sound cannot be had far ahead.
+	supplyStep = 50 * time.Millisecond
 )
 
 // A Supply gives a Mixer its sound, by calling add for each Sound that starts
 // before until and has not been given yet. On the first call that includes the
-// sounds that began before the mix and reach into it. add copies the samples.
+// sounds that began before the mix and reach into it. It may give later
+// sounds early. add copies the samples.
 type Supply func(until time.Duration, add func(Sound)) error
 
 // A Mixer is the sum of some sounds from a time on, with silence between them.

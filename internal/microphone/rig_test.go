@@ -1,18 +1,25 @@
 package microphone
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"hotwash/archive"
 	"hotwash/internal/recorder"
+	"hotwash/internal/speaker"
 	"hotwash/internal/testkit/soundkit"
 	"hotwash/internal/voice"
+	"hotwash/internal/voiceradio"
+	"hotwash/pdu"
+	"hotwash/timeline"
 	"hotwash/vox"
 )
 
@@ -149,5 +156,54 @@ func TestRig_WarnsOfSilenceAndTakesUpADeviceThatReturns(t *testing.T) {
 		d.hear(slices.Concat(room(3500*ms), beep()), mute)
 		d.expectBeeps("left", 2*time.Second, 13*time.Second)
 		d.expectWarnings("microphone right gives pure silence", "is it unplugged", "gives sound again")
+	})
+}
+
+func TestRig_IsHeardWholeByAReplayThatFollowsIt(t *testing.T) {
+	withDesk(t, func(d *desk) {
+		d.hear(room(2*time.Second), room(2*time.Second))
+		r, err := archive.Open(d.rec.Writer().Path())
+		d.must(err)
+		defer r.Close()
+		transport, err := timeline.NewTransport(r, timeline.Options{})
+		d.must(err)
+		fail := func(err error) { t.Error(err) }
+		out := speaker.New(r, voice.MixOptions{}, 60*ms, fail)
+		defer out.Close()
+		var signals atomic.Int64
+		sender := voiceradio.NewSender(r, []voiceradio.Radio{{Channel: "left"}}, func(_ *timeline.Moment, p pdu.Raw) {
+			if p.Type() == pdu.TypeSignal {
+				signals.Add(1)
+			}
+		}, fail)
+		defer sender.Close()
+		ctx, cancel := context.WithCancel(d.t.Context())
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer cancel()
+		transport.Attach(out)
+		transport.Attach(sender)
+		running.Go(func() { _ = transport.Run(ctx) })
+		d.must(transport.CatchUp())
+
+		played := make([]int16, 7*speaker.Rate)
+		running.Go(func() {
+			for part := range slices.Chunk(played, speaker.Rate/50) {
+				out.Fill(part)
+				time.Sleep(period)
+			}
+		})
+		d.hear(slices.Concat(room(time.Second), beep(), beep(), beep(), room(3*time.Second)), room(7*time.Second))
+		cancel()
+		running.Wait()
+		var loud time.Duration
+		for part := range slices.Chunk(played, speaker.Rate/100) {
+			if soundkit.Level(part) > -20 {
+				loud += 10 * ms
+			}
+		}
+		if sent := time.Duration(signals.Load()) * 40 * ms; (loud-3*time.Second).Abs() > 20*ms || sent < 3*time.Second {
+			t.Errorf("of 3 s of sound, %v was played and %v sent as radio", loud, sent)
+		}
 	})
 }

@@ -112,7 +112,7 @@ func (s *Speaker) begin(at archive.Time, now time.Time, speed float64) {
 	ctx, cancel := context.WithCancel(context.Background())
 	t := &take{time: at, real: now, speed: speed, cancel: cancel, blocks: make(chan []int16, blocksAhead)}
 	options := s.options
-	options.From, options.Rate, options.Speed = at, Rate, speed
+	options.From, options.Rate, options.Speed, options.Follow = at, Rate, speed, true
 	s.take = t
 	s.renders.Go(func() {
 		if err := render(ctx, s.reader, options, t.blocks); ctx.Err() == nil {

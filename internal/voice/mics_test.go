@@ -69,3 +69,19 @@ func TestRegate(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestMics_AnOpenClipGoesOnInTheNextFile(t *testing.T) {
+	first, second, track := newStudio(t), newStudio(t), bursts(1, 6, 2, 3)
+	var mics voice.Mics
+	m, err := mics.Add(leader, vox.DefaultGate())
+	must(t, err)
+	for i, s := range []*studio{first, second} {
+		from := epoch.Add(time.Duration(i) * 3 * time.Second)
+		m.Write(vox.Sound{Span: voice.SpanOf(from, from.Add(3*time.Second)), Rate: rate, Samples: track[i*3*rate:][:3*rate]})
+		must(t, mics.Flush(s.Writer()))
+	}
+	before, after := play(t, first.finish(), "", 2*time.Second, time.Second), play(t, second.finish(), "", 3*time.Second, time.Second)
+	if !slices.Equal(append(before, after...), track[2*rate:4*rate]) {
+		t.Error("sound is lost between the files")
+	}
+}

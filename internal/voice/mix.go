@@ -11,8 +11,12 @@ import (
 	"hotwash/vox"
 )
 
-// clipsAhead is how far ahead a finished recording's clips are listed at once.
-const clipsAhead = 10 * time.Second
+const (
+	// clipsAhead is how far ahead a finished recording's clips are listed at once.
+	clipsAhead = 10 * time.Second
+	// soundAhead is how much sound is fetched at once, where it is all there.
+	soundAhead = 500 * time.Millisecond
+)
 
 // MixOptions say what a Mix plays.
 type MixOptions struct {
@@ -25,6 +29,9 @@ type MixOptions struct {
 	Cues func(*archive.Event) bool
 	// CVSDOrder overrides the bit order kept with the recording.
 	CVSDOrder BitOrder
+	// Follow makes Read wait for a live recording's sound, instead of giving
+	// silence for what has not been stored yet.
+	Follow bool
 }
 
 // A Mix is a recording's voice from a time on, with its silences. It never ends,
@@ -35,7 +42,7 @@ type Mix struct {
 	ctx     context.Context
 	r       *archive.Reader
 	options MixOptions
-	live    bool
+	edge    *Edge
 	radios  radioReader
 	cues    cueReader
 
@@ -59,7 +66,7 @@ type decodedSound struct {
 
 // NewMix returns a mix that stands at options.From. Its Read fails once ctx ends.
 func NewMix(ctx context.Context, r *archive.Reader, options MixOptions) (*Mix, error) {
-	span, err := r.Span()
+	edge, err := NewEdge(r)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +77,7 @@ func NewMix(ctx context.Context, r *archive.Reader, options MixOptions) (*Mix, e
 		options.Speed = 1
 	}
 	m := &Mix{
-		ctx: ctx, r: r, options: options, live: span.Live, supplied: options.From, listed: options.From,
+		ctx: ctx, r: r, options: options, edge: edge, supplied: options.From, listed: options.From,
 		radios:  radioReader{r: r, highBitFirst: options.CVSDOrder == HighBitFirst},
 		cues:    cueReader{r: r, want: options.Cues, done: options.From.Add(-vox.MaxCue)},
 		playing: map[int64]*playingClip{}, decoded: map[string]decodedSound{},
@@ -84,6 +91,14 @@ func (m *Mix) supply(until time.Duration, add func(vox.Sound)) error {
 		return err
 	}
 	from, to := m.supplied, archive.Time(until)
+	if to <= from {
+		return nil
+	}
+	if !m.options.Follow || !m.edge.Live() {
+		to = max(to, from.Add(soundAhead))
+	} else if err := m.edge.Await(m.ctx, to); err != nil {
+		return err
+	}
 	m.supplied = to
 	if err := m.list(from, to); err != nil {
 		return err
@@ -116,7 +131,7 @@ func (m *Mix) supply(until time.Duration, add func(vox.Sound)) error {
 // list brings clips up to date. A live recording's clips are still growing.
 func (m *Mix) list(from, to archive.Time) (err error) {
 	if to > m.listed {
-		if m.listed = to; !m.live {
+		if m.listed = to; !m.edge.Live() {
 			m.listed = to.Add(clipsAhead)
 		}
 		if m.clips, err = m.r.Clips(from, m.listed, 0); err != nil {

@@ -73,10 +73,18 @@ func writeScript(ctx context.Context, r *archive.Reader, radios []Radio, from ar
 		talkers[i] = talker{Radio: &radios[i], said: from.Add(-heartbeat)}
 	}
 	var clips []archive.Clip
-	var err error
+	edge, err := voice.NewEdge(r)
+	if err != nil {
+		return err
+	}
 	for at, listed := from, from; ; at = at.Add(packetTime) {
 		if at >= listed {
-			listed = at.Add(listTime)
+			if listed = at.Add(listTime); edge.Live() {
+				listed = at.Add(packetTime)
+			}
+			if err := edge.Await(ctx, listed); err != nil {
+				return err
+			}
 			if clips, err = r.Clips(at, listed, 0); err != nil {
 				return err
 			}
@@ -118,7 +126,7 @@ func (t *talker) next(ctx context.Context, r *archive.Reader, clips []archive.Cl
 		return pdus, nil
 	}
 	if t.mix == nil {
-		if t.mix, err = voice.NewMix(ctx, r, voice.MixOptions{From: at, Rate: sampleRate, Want: t.owns}); err != nil {
+		if t.mix, err = voice.NewMix(ctx, r, voice.MixOptions{From: at, Rate: sampleRate, Want: t.owns, Follow: true}); err != nil {
 			return nil, err
 		}
 	}
