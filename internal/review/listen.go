@@ -128,8 +128,8 @@ func (s *Server) Serve(ctx context.Context, ready ...func(link string)) error {
 		scheme, listener = "https", tls.NewListener(listener, config)
 	}
 	link := s.printLinks(scheme, hosts, bound.Port())
-	if _, err := s.pageFiles(); err != nil {
-		s.warnf("%v", err)
+	if s.noPage != nil {
+		s.warnf("%v", s.noPage)
 	}
 	for _, tell := range ready {
 		tell(link)

@@ -31,8 +31,6 @@ type rooms struct {
 	running sync.WaitGroup // rooms and viewers
 }
 
-func newRooms(s *Server) *rooms { return &rooms{server: s} }
-
 // openStanding opens the main room of a lone recording that drives an output, so
 // that the output needs no viewer, and its faults show at the start.
 func (rs *rooms) openStanding() error {

@@ -4,7 +4,6 @@ package review
 
 import (
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"net/http"
@@ -50,7 +49,6 @@ type Options struct {
 	// Output, if set, is driven by the transport of the room called MainRoom.
 	Output Output
 
-	Page   fs.FS     // nil for the built-in one
 	Stderr io.Writer // for the links and warnings; nil discards them
 }
 
@@ -64,6 +62,8 @@ type Server struct {
 	tiles   *tileSet // nil without a map
 	models  *modelFolder
 	types   *profile.TypeNames
+	files   fs.FS // of the page
+	noPage  error
 
 	queries, mixes, downloads chan struct{}
 
@@ -81,7 +81,8 @@ func New(options Options) (_ *Server, err error) {
 		options: options, mux: http.NewServeMux(), queries: make(chan struct{}, maxQueries),
 		mixes: make(chan struct{}, maxMixes), downloads: make(chan struct{}, maxDownloads),
 	}
-	s.rooms = newRooms(s)
+	s.rooms = &rooms{server: s}
+	s.files, s.noPage = web.Page()
 	if s.access, err = options.Listen.access(); err != nil {
 		return nil, err
 	}
@@ -181,35 +182,25 @@ func (s *Server) describe(w http.ResponseWriter, r *http.Request) error {
 	return sendJSON(w, http.StatusOK, out)
 }
 
-func (s *Server) pageFiles() (fs.FS, error) {
-	if s.options.Page != nil {
-		return s.options.Page, nil
-	}
-	return web.Page()
-}
-
 // page serves the page's files, and refuses whatever no route has taken.
 func (s *Server) page(w http.ResponseWriter, r *http.Request) error {
 	if isAPI(r) || r.Method != http.MethodGet && r.Method != http.MethodHead {
 		return refuse(http.StatusNotFound, "there is no route %s %.200q", r.Method, r.URL.Path)
 	}
-	files, err := s.pageFiles()
-	if errors.Is(err, web.ErrNotBuilt) {
-		http.Error(w, "Hotwash: "+err.Error()+". The API under "+apiRoot+" works without it.", http.StatusServiceUnavailable)
+	if s.noPage != nil {
+		http.Error(w, "Hotwash: "+s.noPage.Error()+". The API under "+apiRoot+" works without it.", http.StatusServiceUnavailable)
 		return nil
-	} else if err != nil {
-		return err
 	}
 	name := strings.TrimPrefix(r.URL.Path, "/")
 	if name == "" {
 		name = "index.html"
 	}
-	if info, err := fs.Stat(files, name); err != nil || info.IsDir() {
+	if info, err := fs.Stat(s.files, name); err != nil || info.IsDir() {
 		return refuse(http.StatusNotFound, "there is no page %.200q", r.URL.Path)
 	}
 	if strings.HasPrefix(name, "assets/") {
 		w.Header().Set("Cache-Control", "private, max-age=31536000, immutable")
 	}
-	http.ServeFileFS(impatient{w}, r, files, name)
+	http.ServeFileFS(impatient{w}, r, s.files, name)
 	return nil
 }
