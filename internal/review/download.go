@@ -23,9 +23,9 @@ type downloadJSON struct {
 
 func downloads(withVoice bool) []downloadJSON {
 	var all []downloadJSON
-	for _, name := range export.Formats() {
-		if name != "wav" || withVoice {
-			all = append(all, downloadJSON{name, name, "." + name})
+	for _, d := range export.Downloads() {
+		if d.Format != "wav" || withVoice {
+			all = append(all, downloadJSON{d.Format, d.Label, d.Extension})
 		}
 	}
 	return all
