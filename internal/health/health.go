@@ -269,11 +269,12 @@ func (x *examiner) result() *Result {
 	length := x.s.End.Sub(x.s.Start)
 	r := &Result{
 		StartS: x.seconds(x.s.Start), EndS: x.seconds(x.s.End), Traffic: x.all.over(length),
-		WholeSeconds: !x.precise && x.all.total.Datagrams > 1, Senders: []Sender{}, Clashes: x.watch.finish(), Load: x.load,
+		WholeSeconds: !x.precise && x.all.total.Datagrams > 1, Senders: []Sender{}, Clashes: x.watch.finish(),
+		Load: x.load, SliceS: x.slice.Seconds(),
 	}
 	for i := range r.Load {
 		width := x.slice
-		if i == len(r.Load)-1 { // which takes the remainder too
+		if i == len(r.Load)-1 {
 			width = max(length-time.Duration(i)*x.slice, time.Second)
 		}
 		r.Load[i] /= width.Seconds()

@@ -22,8 +22,10 @@ type Result struct {
 	Sites        []Site     `json:"sites"`
 	Gaps         []info.Gap `json:"gaps"`
 
-	// Load is PDUs a second, in equal slices of the range.
-	Load []float64 `json:"-"`
+	// Load is PDUs a second, in slices of the range that are SliceS long. The last
+	// takes the remainder too.
+	Load   []float64 `json:"-"`
+	SliceS float64   `json:"-"`
 }
 
 // Traffic is how much was sent. Means are over the range, and peaks are of the

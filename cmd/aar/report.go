@@ -1,0 +1,43 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/cli"
+	"hotwash/internal/profile"
+	"hotwash/internal/report"
+)
+
+func init() { register(newReportCommand) }
+
+func newReportCommand() *cobra.Command {
+	var job report.Job
+	var siso string
+	cmd := &cobra.Command{
+		Use:   "report FILE... -o report.html",
+		Short: "Write an after-action report that can be mailed and printed",
+		Long: `report writes one HTML file that needs no other and no network: a comparison of the trials; for each, a map,
+a timeline and who did what; the recording's gaps; network health; and the dead-reckoning study.
+For a PDF, print it from a browser.`,
+		Example: `  aar report trial.db -o report.html
+  aar report day/*.db --title "Night search, day 2" --no-studies -o day-2.html`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if job.Types, err = profile.LoadTypeNames(siso); err != nil {
+				return err
+			}
+			job.Inputs, job.Stderr = args, cmd.ErrOrStderr()
+			return job.Run(cmd.Context())
+		},
+	}
+	cmd.Flags().StringVarP(&job.Output, "output", "o", "", "the `file` to write; - is standard output")
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	cmd.Flags().StringVar(&job.Title, "title", "", "the report's `heading` (default: the profile's name)")
+	cmd.Flags().BoolVar(&job.NoStudies, "no-studies", false, "leave out network health and dead reckoning")
+	cli.ForceFlag(cmd, &job.Force)
+	cli.RangeFlags(cmd, &job.Selection)
+	cli.ScopeFlags(cmd, &job.Selection)
+	cli.EntityFlag(cmd, &job.Selection.Entities)
+	cli.SISOFlag(cmd, &siso)
+	return cmd
+}

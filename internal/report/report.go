@@ -1,0 +1,147 @@
+// Package report writes the after-action report: one HTML file with no scripts
+// and nothing to fetch, so that it can be mailed, kept and printed.
+package report
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"time"
+
+	"hotwash/internal/analysis"
+	"hotwash/internal/console"
+	"hotwash/internal/drstudy"
+	"hotwash/internal/health"
+	"hotwash/internal/outfile"
+	"hotwash/internal/profile"
+	"hotwash/internal/selection"
+	"hotwash/internal/source"
+)
+
+// maxDetailed is how many trials get a section of their own. All are compared.
+const maxDetailed = 40
+
+var (
+	//go:embed report.html
+	pageText string
+	//go:embed report.css
+	style string
+
+	pageTemplate = template.Must(template.New("report").Parse(pageText))
+)
+
+// A Job is one report.
+type Job struct {
+	Inputs    []string
+	Selection selection.Request
+	Title     string // empty for the profile's name
+	// NoStudies leaves out network health and dead reckoning.
+	NoStudies bool
+	Types     *profile.TypeNames // nil for the built-in names
+	Output    string             // for Run
+	Force     bool
+	Stderr    io.Writer // for progress and warnings
+}
+
+// Run writes the report to Output.
+func (j *Job) Run(ctx context.Context) error {
+	if err := outfile.NotAnInput(j.Output, j.Inputs...); err != nil {
+		return err
+	}
+	return outfile.Write(j.Output, j.Force, func(w io.Writer) error { return j.Write(ctx, w) })
+}
+
+// Write reads every recording, and only then writes the report.
+func (j *Job) Write(ctx context.Context, w io.Writer) error {
+	names, err := source.Names(j.Inputs)
+	if err != nil {
+		return err
+	}
+	b := &builder{Job: j}
+	for i, path := range j.Inputs {
+		err := source.With(ctx, path, j.Selection, j.Stderr, func(r *source.Recording, s *selection.Selection) error {
+			return b.read(ctx, names[i], r, s)
+		})
+		if err != nil {
+			return source.Blame(err, path, len(names))
+		}
+	}
+	return pageTemplate.Execute(w, b.page())
+}
+
+// A builder gathers what the page shows. It keeps little of each recording.
+type builder struct {
+	*Job
+	summary    *analysis.Summary
+	recordings []*recording
+	sections   []section
+	kinds      []drstudy.Kind
+	study      *drstudy.Result // the last, for its settings and caveat
+	profile    string          // the first one's name
+}
+
+type recording struct {
+	name     string
+	start    time.Time // of the range
+	length   time.Duration
+	live     bool
+	filtered bool
+	lost     string
+	health   *health.Result
+}
+
+func (b *builder) read(ctx context.Context, name string, r *source.Recording, s *selection.Selection) error {
+	progress := console.NewProgress(b.Stderr, "reading "+name)
+	defer progress.Done()
+	passes := 4.0
+	if b.NoStudies {
+		passes = 2
+	}
+	pass := func(n float64) func(float64) { return func(f float64) { progress.Set((n + f) / passes) } }
+
+	p, err := profile.Kept(r)
+	if err != nil {
+		return err
+	}
+	if b.profile == "" {
+		b.profile = p.Name
+	}
+	summary, err := analysis.Summarize(ctx, r.Reader, s, analysis.SummaryOptions{File: name, Types: b.Types, Progress: pass(0)})
+	if err != nil {
+		return err
+	}
+	stories, err := tell(ctx, r.Reader, s, p, summary.Trials[:min(len(summary.Trials), maxDetailed-len(b.sections))], b.Types, pass(1))
+	if err != nil {
+		return err
+	}
+	for _, story := range stories {
+		b.sections = append(b.sections, story.section(summary.Gaps, fmt.Sprintf("trial-%d", len(b.sections)+1)))
+	}
+	for i := range summary.Trials {
+		summary.Trials[i].Entities = nil // the comparison needs none, and they may be thousands
+	}
+	rec := &recording{
+		name: name, start: s.Start.UTC(), length: s.End.Sub(s.Start), live: s.Span.Live, filtered: s.FiltersEntities(),
+		lost: console.Lost(summary.LostAtLeast, summary.Lost != nil),
+	}
+	if b.summary == nil {
+		b.summary = summary
+	} else {
+		b.summary.Append(summary)
+	}
+	if b.recordings = append(b.recordings, rec); b.NoStudies {
+		return nil
+	}
+	expected, senders := health.DefaultOptions(), drstudy.DefaultOptions()
+	expected.Progress, senders.Progress = pass(2), pass(3)
+	if rec.health, err = health.Run(ctx, r.Reader, s, expected); err != nil {
+		return err
+	}
+	if b.study, err = drstudy.Run(ctx, s, senders); err != nil {
+		return err
+	}
+	b.kinds = pool(b.kinds, b.study.Kinds)
+	return nil
+}
