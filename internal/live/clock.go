@@ -21,12 +21,12 @@ type clock struct {
 
 func newClock(wall func() archive.Time) clock {
 	if wall == nil {
-		wall = func() archive.Time { return archive.TimeOf(time.Now()) }
+		wall = WallClock
 	}
 	return clock{wall: wall, origin: time.Now(), base: wall()}
 }
 
-func (c *clock) at(t time.Time) archive.Time { return c.base.Add(t.Sub(c.origin)) }
+func (c *clock) at(t time.Time) archive.Time { return c.base.Add(steady(t.Sub(c.origin))) }
 
 func (c *clock) now() archive.Time { return c.at(time.Now()) }
 

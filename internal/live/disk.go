@@ -99,6 +99,20 @@ func (d *diskWatch) observe(now time.Time, s space) (warning string, err error) 
 		roughly(secondsLeft), console.Size(s.free), console.Size(d.floor)), nil
 }
 
+// A Disk watches the free space of an archive that no Session records.
+type Disk struct{ watch diskWatch }
+
+// Check returns the free bytes, or -1 if the disk cannot tell, a warning if one is
+// due, and ErrDiskFull at the default floor.
+func (d *Disk) Check(path string) (free int64, warning string, err error) {
+	s, unknown := freeSpace(path)
+	if unknown != nil {
+		return -1, "", nil
+	}
+	warning, err = d.watch.observe(time.Now(), s)
+	return max(0, s.free), warning, err
+}
+
 func roughly(seconds float64) string {
 	switch {
 	case seconds < 120:

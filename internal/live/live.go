@@ -44,6 +44,8 @@ type Options struct {
 	Wait       bool
 	Extensions []Extension
 	Stderr     io.Writer
+	// Log, if set, also hears each note, warning and error for the operator. It must not block.
+	Log func(line string)
 
 	wall      func() archive.Time // nil means the system's clock
 	freeSpace func(path string) (space, error)
@@ -60,6 +62,10 @@ type Extension struct {
 	// recording has begun. final marks the last call for one file; after a
 	// split, calls go on with another recorder. An error ends the recording.
 	Flush func(r *recorder.Recorder, now archive.Time, final bool) error
+	// Idle is called in place of Flush while the recording waits.
+	Idle func()
+	// Meters gives the levels of its microphones, for Session.Health.
+	Meters func() []Meter
 	// Status gives a short part of the status line.
 	Status func() string
 	// Stop is called before the last Flush, if Start succeeded.
@@ -100,6 +106,7 @@ func Record(ctx context.Context, path string, opts Options) (Result, error) {
 	}
 	defer source.Close()
 	s.monitor = newMonitor(opts.Stderr, source, s.queue)
+	s.monitor.log = opts.Log
 
 	// The sockets are read from now on, because opening a file can take a while.
 	received := make(chan struct{})
@@ -120,7 +127,10 @@ func Record(ctx context.Context, path string, opts Options) (Result, error) {
 	close(closed)
 	display.Wait()
 	s.result.Replayed = s.monitor.replayed.Load()
-	return s.result, errors.Join(err, receiveErr)
+	if err = errors.Join(err, receiveErr); err != nil && opts.Log != nil {
+		opts.Log("error: " + err.Error())
+	}
+	return s.result, err
 }
 
 func (s *Session) openSource() (_ Source, err error) {

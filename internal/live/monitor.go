@@ -37,12 +37,15 @@ type snapshot struct {
 	size     int64
 	waiting  bool
 	extras   []string
+	free     int64
+	meters   []Meter
 }
 
 // A monitor tells the operator how the recording goes. It alone writes to the
 // terminal, so that one which is stopped or slow holds up nothing else.
 type monitor struct {
 	w      io.Writer
+	log    func(string) // may be nil
 	source Source
 	queue  *queue
 	inputs []*inputWatch
@@ -136,6 +139,13 @@ func (m *monitor) run(closed <-chan struct{}) {
 func (m *monitor) print(line string) {
 	console.Status(m.w, "")
 	fmt.Fprintln(m.w, console.Safe(line))
+	if m.log != nil {
+		m.log(line)
+	}
+}
+
+func (m *monitor) warnf(format string, args ...any) {
+	m.print("warning: " + fmt.Sprintf(format, args...))
 }
 
 func (m *monitor) watchInputs() {
@@ -143,7 +153,7 @@ func (m *monitor) watchInputs() {
 	for _, in := range m.inputs {
 		if in.Shared() && !in.toldSharing {
 			in.toldSharing = true
-			console.Warnf(m.w, "another program on this machine uses %s too: broadcasts are recorded, "+
+			m.warnf("another program on this machine uses %s too: broadcasts are recorded, "+
 				"but unicast datagrams go to that program and cannot be heard", in)
 		}
 	}
@@ -163,7 +173,7 @@ func (m *monitor) watchInputs() {
 			in.counted, in.lastHeard, in.silent = heard, now, false
 		case !in.silent && (heard == 0 && quiet >= silenceAtStart || quiet >= silenceLater):
 			in.silent = true
-			console.Warnf(m.w, "nothing heard on %s (%s) for %v: %s", in, in.Interfaces(), quiet.Round(time.Second), adviceFor(in.Input))
+			m.warnf("nothing heard on %s (%s) for %v: %s", in, in.Interfaces(), quiet.Round(time.Second), adviceFor(in.Input))
 		}
 	}
 }
@@ -172,11 +182,11 @@ func (m *monitor) watchInputs() {
 func (m *monitor) warn(last bool) {
 	if !m.toldReplay && m.replayed.Load() > 0 {
 		m.toldReplay = true
-		console.Warnf(m.w, "a replay on this machine is heard and left out; --record-replay records it")
+		m.warnf("a replay on this machine is heard and left out; --record-replay records it")
 	}
 	if s := m.snapshot.Load(); s != m.stalled && time.Since(s.taken) >= stallWarning {
 		m.stalled = s
-		console.Warnf(m.w, "nothing has been written for %v, and datagrams wait in memory: "+
+		m.warnf("nothing has been written for %v, and datagrams wait in memory: "+
 			"the disk is stalled, or another program has a transaction open in the archive", stallWarning)
 	}
 	if time.Since(m.named) >= warnInterval {
@@ -188,7 +198,7 @@ func (m *monitor) warn(last bool) {
 		if m.burst++; m.burst > defectBurst {
 			m.unnamed.Add(1)
 		} else {
-			console.Warnf(m.w, "%s sends malformed datagrams, which are stored: %s", d.Sender, d.Example)
+			m.warnf("%s sends malformed datagrams, which are stored: %s", d.Sender, d.Example)
 		}
 	}
 	if last {
@@ -201,10 +211,10 @@ func (m *monitor) warn(last bool) {
 
 func (m *monitor) countUnnamed() {
 	if n := m.unnamed.Swap(0); n > 0 {
-		console.Warnf(m.w, "%s more senders or kinds of malformed datagram: aar info lists them", console.Count(n))
+		m.warnf("%s more senders or kinds of malformed datagram: aar info lists them", console.Count(n))
 	}
 	if n := m.unsaid.Swap(0); n > 0 {
-		console.Warnf(m.w, "%s messages were not shown", console.Count(n))
+		m.warnf("%s messages were not shown", console.Count(n))
 	}
 }
 
@@ -220,7 +230,7 @@ func (m *monitor) warnOfLoss() {
 			advice = fmt.Sprintf("; it holds only %s, and 'sysctl net.core.rmem_max=%d' allows more",
 				console.Size(int64(size)), udp.DefaultBuffer)
 		}
-		console.Warnf(m.w, "%s datagrams lost (%s)%s", console.Count(n), why, advice)
+		m.warnf("%s datagrams lost (%s)%s", console.Count(n), why, advice)
 	}
 }
 

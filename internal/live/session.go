@@ -37,6 +37,8 @@ type Session struct {
 	parts     parts
 	closing   errgroup.Group  // earlier parts
 	waiting   *timeline.World // what stands, until the recording begins
+	held      bool            // it waits because of Hold
+	free      int64           // bytes of the disk; -1 if unknown
 	pdus      []pdu.Raw
 	start     archive.Time
 	partStart archive.Time
@@ -95,7 +97,10 @@ func (s *Session) Begin() {
 		w.Cover(s.horizon)
 		s.fail(s.rec.Carry(s.waiting.Standing(s.horizon)))
 	}
-	s.waiting = nil
+	if s.waiting = nil; s.held {
+		s.held = false
+		return
+	}
 	s.begin()
 }
 
@@ -237,6 +242,11 @@ func (s *Session) commit() {
 		s.incident(step)
 	}
 	if s.waiting != nil {
+		for _, e := range s.opts.Extensions {
+			if e.Idle != nil {
+				e.Idle()
+			}
+		}
 		s.fail(s.rec.Writer().Commit())
 	} else {
 		s.flush(false)
@@ -269,7 +279,8 @@ func (s *Session) flush(final bool) {
 
 func (s *Session) watchDisk() {
 	space, err := s.opts.freeSpace(s.rec.Writer().Path())
-	if err != nil {
+	if s.free = max(0, space.free); err != nil {
+		s.free = -1
 		return // some file systems cannot tell; a write that fails still stops us
 	}
 	warning, err := s.disk.observe(time.Now(), space)
@@ -285,8 +296,11 @@ func (s *Session) watchDisk() {
 
 func (s *Session) publish() {
 	now := snapshot{Status: sum(s.result.Status, s.rec.Status()), size: s.rec.Size(), waiting: s.waiting != nil}
-	now.taken, now.position = time.Now(), s.horizon.Sub(s.start)
+	now.taken, now.position, now.free = time.Now(), s.horizon.Sub(s.start), s.free
 	for _, e := range s.opts.Extensions {
+		if e.Meters != nil {
+			now.meters = append(now.meters, e.Meters()...)
+		}
 		if e.Status != nil {
 			now.extras = append(now.extras, e.Status())
 		}
@@ -307,7 +321,9 @@ func (s *Session) finish() error {
 		s.deadline.Stop()
 	}
 	s.horizon = max(s.horizon, s.Now())
-	if s.waiting != nil {
+	if span, _ := s.rec.Writer().Span(); s.held {
+		s.horizon = span.End
+	} else if s.waiting != nil {
 		s.start, s.partStart = s.horizon, s.horizon
 	}
 	if s.monitor.source.CountsLoss() { // a pipe tells only at its end

@@ -13,9 +13,6 @@ import (
 	"hotwash/internal/recorder"
 )
 
-// waitingPoll is how often the meters move before a recording has begun.
-const waitingPoll = 200 * time.Millisecond
-
 // Extension makes the rig part of a live recording. With endWithInput, that
 // stops when a pipe's sound ends, unless PDUs have been heard.
 func (r *Rig) Extension(endWithInput bool) live.Extension {
@@ -26,9 +23,6 @@ func (r *Rig) Extension(endWithInput bool) live.Extension {
 		Start: func(s *live.Session) error {
 			session = s
 			r.Start(s.Now(), func(text string) { s.Warnf("%s", text) })
-			if s.Waiting() {
-				go r.meterWhileWaiting(s)
-			}
 			return nil
 		},
 		Datagram: func(*archive.Datagram) { traffic = true },
@@ -46,30 +40,19 @@ func (r *Rig) Extension(endWithInput bool) live.Extension {
 			}
 			return err
 		},
+		Idle:   func() { _ = r.Flush(ctx, nil, session.Now()) }, // with no recorder nothing can fail
+		Meters: r.meters,
 		Status: r.Status,
 		Stop:   r.Stop,
 	}
 }
 
-func (r *Rig) meterWhileWaiting(s *live.Session) {
-	begun := make(chan struct{}, 1)
-	poll := func(*recorder.Recorder) {
-		if s.Waiting() {
-			_ = r.Flush(context.Background(), nil, s.Now()) // with no recorder nothing can fail
-			return
-		}
-		select {
-		case begun <- struct{}{}:
-		default:
-		}
+func (r *Rig) meters() (meters []live.Meter) {
+	for _, m := range r.channels {
+		level, open := m.Meter()
+		meters = append(meters, live.Meter{Channel: m.Channel, Level: level, Open: open})
 	}
-	for s.Do(poll) {
-		select {
-		case <-begun:
-			return
-		case <-time.After(waitingPoll):
-		}
-	}
+	return meters
 }
 
 // Beside returns what makes the rig part of an import; see source.Import.

@@ -1,0 +1,129 @@
+package agent
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"hotwash/archive"
+	"hotwash/internal/site"
+)
+
+const (
+	retryInterval = time.Second
+	// A burst is that many requests for the time, or as many as fit in burstTime.
+	burstSize = 8
+	burstTime = time.Second
+)
+
+// A link is one connection to a hub's NATS server. It does not reconnect: its
+// owner makes a new one, and learns anew how things stand.
+type link struct {
+	*site.Endpoint
+	nc *nats.Conn
+}
+
+// A dialer remembers the other servers of a cluster, for when one is lost.
+type dialer struct {
+	*site.Endpoint
+	known []string
+}
+
+func (d *dialer) dial(ctx context.Context) (*link, error) {
+	nc, err := d.Dial(ctx, d.known, nats.NoReconnect(), nats.Name("hotwash agent"))
+	if err != nil {
+		return nil, err
+	}
+	d.known = slices.Concat(d.Servers, nc.DiscoveredServers())
+	return &link{d.Endpoint, nc}, nil
+}
+
+// another opens a second connection to the same server, so that bulk and the
+// clock do not queue behind each other.
+func (l *link) another(ctx context.Context) (*link, error) {
+	nc, err := l.Dial(ctx, []string{l.nc.ConnectedUrl()}, nats.NoReconnect(), nats.Name("hotwash shipper"))
+	return &link{l.Endpoint, nc}, err
+}
+
+func (l *link) request(ctx context.Context, subject string, body []byte, patience time.Duration) ([]byte, error) {
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	reply, err := l.nc.RequestWithContext(limited, subject, body)
+	switch {
+	case err == nil:
+		return reply.Data, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case errors.Is(err, nats.ErrNoResponders):
+		return nil, errors.New("NATS answers, but no hub does")
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, fmt.Errorf("no answer for %v", patience)
+	}
+	return nil, errors.New("the connection was closed")
+}
+
+// ask sends a request whose reply begins with a site.Answer.
+func (l *link) ask(ctx context.Context, subject string, request, reply any, patience time.Duration) error {
+	body, err := json.Marshal(request)
+	if err == nil {
+		body, err = l.request(ctx, subject, body, patience)
+	}
+	if err != nil {
+		return err
+	}
+	var answer site.Answer
+	switch err := json.Unmarshal(body, &answer); {
+	case err != nil:
+		return fmt.Errorf("its answer is damaged: %w", err)
+	case answer.Refusal != "":
+		return site.Refusal(answer.Refusal)
+	case answer.Protocol != site.Protocol:
+		return site.Refusal(fmt.Sprintf("the site speaks protocol %d and the hub %d: install the same release on both", site.Protocol, answer.Protocol))
+	}
+	return json.Unmarshal(body, reply)
+}
+
+// measure asks the hub for the time in one burst.
+func (l *link) measure(ctx context.Context, now func() archive.Time) (best sample, err error) {
+	for i, began := 0, now(); i < burstSize && (i < 2 || now().Sub(began) < burstTime); i++ {
+		sent := now()
+		reply, err := l.request(ctx, l.Time(), nil, site.Silence)
+		received := now()
+		if err != nil {
+			return best, err
+		}
+		if len(reply) != 8 {
+			return best, fmt.Errorf("the hub's time has %d bytes, not 8", len(reply))
+		}
+		if s := roundTrip(sent, archive.Time(binary.BigEndian.Uint64(reply)), received); i == 0 {
+			best = s
+		} else {
+			best = best.narrow(s)
+		}
+	}
+	return best, nil
+}
+
+// sleep reports false if ctx ended first.
+func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}
+
+// nudge wakes a sleeper on a channel with room for one.
+func nudge(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
