@@ -24,7 +24,7 @@ var sendSignals = map[string]archive.Signal{
 }
 
 func newSendCommand() *cobra.Command {
-	control := analysis.Control{Exercise: 1, From: pdu.ID{Site: 1, Application: 65000}}
+	control := analysis.Control{Exercise: 1, From: analysis.Manager}
 	var network udp.SenderConfig
 	var repeat int
 	cmd := &cobra.Command{

@@ -57,9 +57,7 @@ of replay's flags apply to it. In a folder, that is the main room last commanded
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	options.Listen.Register(cmd)
-	flags.StringVar(&options.Map, "map", "", "draw this raster MBTiles `file` under the plan view")
-	flags.StringVar(&options.Models, "models", "", "use the glTF files in this `folder`: scene.glb, trial.db.glb, or a type such as 1.1.225.glb")
-	cli.SISOFlag(cmd, &options.SISO)
+	sceneryFlags(cmd, &options)
 
 	forPage := []string{"exercise", "site", "event-lead", "cvsd-order"}
 	flags.VisitAll(func(f *pflag.Flag) { forPage = append(forPage, f.Name) })
@@ -73,4 +71,12 @@ of replay's flags apply to it. In a folder, that is the main room last commanded
 	})
 	cobra.CheckErr(flags.MarkHidden("hold")) // a room always does
 	return cmd
+}
+
+// sceneryFlags adds the flags for what the page shows beside a recording.
+func sceneryFlags(cmd *cobra.Command, options *review.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.Map, "map", "", "draw this raster MBTiles `file` under the plan view")
+	flags.StringVar(&options.Models, "models", "", "use the glTF files in this `folder`: scene.glb, trial.db.glb, or a type such as 1.1.225.glb")
+	cli.SISOFlag(cmd, &options.SISO)
 }

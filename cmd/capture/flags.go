@@ -24,7 +24,7 @@ import (
 const minRotateSize = 2 << 20
 
 var (
-	liveOnly = []string{"listen", "interface", "tap", "survey", "duration", "record-replay", "rotate-every", "rotate-size", "disk-floor"}
+	liveOnly = []string{"listen", "interface", "tap", "survey", "duration", "record-replay", "rotate-every", "rotate-size", "disk-floor", "hub"}
 	readOnly = []string{"log-start", "log-unit"}
 )
 

@@ -42,6 +42,7 @@ On a terminal there are ` + live.KeysHelp + ".",
   capture trial.db --tap eth1
   capture day.db --rotate-every 1h
   capture run.db --profile search.toml --wait-for-start --split-trials
+  capture alpha.db --site alpha --hub nats://hub.lab:4222 --secret-file secret.txt
   capture trial.db --read exercise.pcap`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if v.listDevices || f.survey {

@@ -7,6 +7,9 @@ import (
 	"hotwash/pdu"
 )
 
+// Manager is as whom Start and Stop are sent, unless the user chooses.
+var Manager = pdu.ID{Site: 1, Application: 65000}
+
 // Control says to whom, and as whom, simulators are told to start and stop.
 type Control struct {
 	Version, Exercise uint8          // a version of 0 means 7

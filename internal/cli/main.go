@@ -42,6 +42,13 @@ var ErrPartial = errors.New("not all could be saved")
 // command may use. It is no cap: a command that needs more still gets it.
 const softMemoryLimit = 200 << 20
 
+// LimitMemory sets the soft limit, unless the user has.
+func LimitMemory(bytes int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(bytes)
+	}
+}
+
 // Main runs a command and exits: 0 done, 1 failed, 2 wrong usage. The first
 // Ctrl-C or SIGTERM ends the command's context, and a second the process.
 func Main(root *cobra.Command) {
@@ -49,9 +56,7 @@ func Main(root *cobra.Command) {
 		cobra.CheckErr(instead(root))
 		return
 	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softMemoryLimit)
-	}
+	LimitMemory(softMemoryLimit)
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // under nohup, a recording outlives the login
 		signals = append(signals, syscall.SIGHUP)

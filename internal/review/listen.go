@@ -187,12 +187,16 @@ func reachableAt(bound netip.Addr, names []string) (hosts []string) {
 func (s *Server) printLinks(scheme string, hosts []string, port uint16) (control string) {
 	out, a := s.options.Stderr, s.access
 	base := scheme + "://" + net.JoinHostPort(hosts[0], strconv.Itoa(int(port))) + "/"
+	label := "review"
+	if s.options.Console {
+		label = "console"
+	}
 	if a.control == "" {
-		fmt.Fprintf(out, "review: %s\n", base)
+		fmt.Fprintf(out, "%s: %s\n", label, base)
 		return base
 	}
 	control = base + "?token=" + a.control
-	fmt.Fprintf(out, "review: %s\nwatch only: %s?token=%s\n", control, base, a.watch)
+	fmt.Fprintf(out, "%s: %s\nwatch only: %s?token=%s\n", label, control, base, a.watch)
 	if len(hosts) > 1 {
 		fmt.Fprintf(out, "this machine is also %s\n", strings.Join(hosts[1:], ", "))
 	}

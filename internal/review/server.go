@@ -36,6 +36,8 @@ type Options struct {
 	// Open is the ID of the recording that the page opens at once. If Path is a
 	// recording, it is that one.
 	Open string
+	// Console says that a hub has added its routes, so that the page opens on its console.
+	Console bool
 
 	Map    string // an MBTiles file
 	Models string // a folder of glTF files
@@ -117,9 +119,20 @@ func (s *Server) Close() {
 	s.tiles.close()
 }
 
-// Handle adds a route, as for an http.ServeMux, behind the server's checks and
-// headers. Watchers reach it too: see MayControl.
-func (s *Server) Handle(pattern string, h http.Handler) { s.mux.Handle(pattern, h) }
+// HandleJSON adds a route to the API, behind the server's checks. Watchers may
+// only GET. body reads the request's JSON, and a usage error gives status 400.
+func (s *Server) HandleJSON(method, path string, answer func(r *http.Request, body func(into any) error) (any, error)) {
+	s.mux.Handle(method+" "+apiRoot+path, handler(func(w http.ResponseWriter, r *http.Request) error {
+		if method != http.MethodGet && !MayControl(r) {
+			return refuse(http.StatusForbidden, "this link may only watch")
+		}
+		out, err := answer(r, (&query{w: w, r: r}).body)
+		if err != nil {
+			return err
+		}
+		return sendJSON(w, http.StatusOK, out)
+	}))
+}
 
 // ServeHTTP answers a request that passes the checks of Host, Origin and token.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -164,13 +177,14 @@ type serverJSON struct {
 	Role       role        `json:"role"`
 	WatchToken string      `json:"watch_token,omitempty"`
 	Open       string      `json:"open,omitempty"`
+	Console    bool        `json:"console,omitempty"`
 	Map        *mapJSON    `json:"map,omitempty"`
 	Models     []modelJSON `json:"models"`
 }
 
 func (s *Server) describe(w http.ResponseWriter, r *http.Request) error {
 	out := serverJSON{Version: cli.Version, Title: s.library.title, Role: roleOf(r), Open: s.library.only, Models: s.models.models}
-	if out.Open == "" {
+	if out.Console = s.options.Console; out.Open == "" {
 		out.Open = s.options.Open
 	}
 	if MayControl(r) {

@@ -54,7 +54,7 @@ func (a Access) Secret() (string, error) {
 	if a.SecretFile == "" {
 		return strings.TrimSpace(os.Getenv(SecretVariable)), nil
 	}
-	text, err := textfile.Read(a.SecretFile, 4096)
+	text, err := textfile.ReadFile(a.SecretFile, 4096)
 	if err != nil {
 		return "", fmt.Errorf("--secret-file: %w", err)
 	}

@@ -18,6 +18,7 @@ import (
 	"hotwash/internal/console"
 	"hotwash/internal/live"
 	"hotwash/internal/recorder"
+	"hotwash/internal/replay"
 	"hotwash/internal/site"
 )
 
@@ -38,7 +39,7 @@ type Options struct {
 	// Simulators are where Start and Stop go. With none, the site sends neither.
 	Simulators []netip.AddrPort
 	// Player plays the site's own copy for the hub. Nil allows no playback.
-	Player Player
+	Player *replay.Job
 	Stderr io.Writer
 }
 

@@ -1,15 +1,18 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"hotwash/archive"
 	"hotwash/internal/site"
+	"hotwash/internal/source"
 	"hotwash/timeline"
 )
 
@@ -19,10 +22,6 @@ const (
 	slack = 40 * time.Millisecond
 )
 
-// A Player opens a file for the site's own network and speaker. The transport is
-// paused, and runs until stop, which returns what went wrong meanwhile.
-type Player func(ctx context.Context, path string) (t *timeline.Transport, stop func() error, err error)
-
 // A follower keeps a transport on the site's own copy in step with the room's.
 type follower struct {
 	agent *Agent
@@ -30,11 +29,13 @@ type follower struct {
 	shown atomic.Value // the state, for reports
 
 	file      *file
-	reader    *archive.Reader
+	recording *source.Recording
 	clock     archive.Clock
 	transport *timeline.Transport
-	stop      func() error
-	failed    bool // until the room's playback ends
+	stop      context.CancelFunc
+	playing   sync.WaitGroup
+	ended     chan error // of the transport and of its outputs
+	failed    bool       // until the room's playback ends
 }
 
 func (f *follower) state() string {
@@ -72,12 +73,13 @@ func (f *follower) run(ctx context.Context) {
 
 func (f *follower) close(cause error) {
 	if f.stop != nil {
-		cause = errors.Join(cause, f.stop())
+		f.stop()
+		f.playing.Wait()
 	}
-	if f.reader != nil {
-		f.reader.Close()
+	if f.recording != nil {
+		f.recording.Close()
 	}
-	f.file, f.reader, f.transport, f.stop = nil, nil, nil, nil
+	f.file, f.recording, f.transport, f.stop, f.ended = nil, nil, nil, nil, nil
 	if cause != nil {
 		f.failed = true
 		f.shown.Store("failed")
@@ -100,25 +102,42 @@ func (f *follower) holding(t archive.Time) (found *file) {
 	return found
 }
 
-func (f *follower) open(ctx context.Context, part *file) (err error) {
+func (f *follower) open(ctx context.Context, part *file, at archive.Time) (err error) {
 	f.close(nil)
 	f.file, f.clock = part, nil
-	if f.reader, err = archive.Open(part.path); err != nil {
+	job := f.agent.Player
+	if f.recording, err = source.Open(ctx, part.path, job.Stderr); err != nil {
 		return err
 	}
-	f.transport, f.stop, err = f.agent.Player(ctx, part.path)
-	return err
+	ctx, f.stop = context.WithCancel(ctx)
+	options, _, err := job.Plan(ctx, f.recording)
+	if err != nil {
+		return err
+	}
+	if f.transport, err = timeline.NewTransport(f.recording.Reader, options); err != nil {
+		return err
+	}
+	// It is placed before anything follows it, or viewers would glimpse the start.
+	if err := f.place(site.Playback{Speed: 1}, at); err != nil {
+		return err
+	}
+	f.ended = make(chan error, 2)
+	f.playing.Go(func() { f.ended <- f.transport.Run(ctx) })
+	f.playing.Go(func() {
+		f.ended <- job.Follow(ctx, f.recording, f.transport, func(to string) { f.agent.sayf("playing %s to %s with the room", part.path, to) })
+	})
+	return nil
 }
 
 // own turns a time of the hub's into the site's, as the hub's archive has it.
 func (f *follower) own(t archive.Time) (archive.Time, error) {
 	if n := len(f.clock); n == 0 || f.clock.Own(t) > f.clock[n-1].Own {
-		streams, err := f.reader.Streams()
+		streams, err := f.recording.Streams()
 		if err != nil {
 			return 0, err
 		}
 		for _, s := range streams {
-			clock, err := f.reader.Clock(s.ID)
+			clock, err := f.recording.Clock(s.ID)
 			if err != nil {
 				return 0, err
 			}
@@ -132,11 +151,20 @@ func (f *follower) own(t archive.Time) (archive.Time, error) {
 
 func (f *follower) follow(ctx context.Context, order site.Playback, at archive.Time) error {
 	if part := f.holding(at); part != f.file {
-		return f.open(ctx, part) // which takes time, so the next round places it
+		return f.open(ctx, part, at) // which takes time, so the next round sets it going
 	}
 	if f.file == nil {
 		return nil
 	}
+	select {
+	case err := <-f.ended:
+		return cmp.Or(err, errors.New("its output has closed"))
+	default:
+		return f.place(order, at)
+	}
+}
+
+func (f *follower) place(order site.Playback, at archive.Time) error {
 	own, err := f.own(at)
 	if err != nil {
 		return err

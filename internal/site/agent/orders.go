@@ -96,7 +96,7 @@ func (a *Agent) signal(message []byte) error {
 	if err == nil {
 		defer sender.Close()
 		// Every site makes the same bytes, so the hub counts them once.
-		err = sender.Send(analysis.Control{Exercise: s.Exercise}.PDU(s.Signal, s.At.UTC()))
+		err = sender.Send(analysis.Control{Exercise: s.Exercise, From: analysis.Manager}.PDU(s.Signal, s.At.UTC()))
 	}
 	if err != nil {
 		a.sayf("error: the console's %s was not sent to the simulators: %v", s.Signal, err)

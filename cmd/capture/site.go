@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/audiodev"
+	"hotwash/internal/cli"
+	"hotwash/internal/emitter"
+	"hotwash/internal/live"
+	"hotwash/internal/replay"
+	"hotwash/internal/replayvoice"
+	"hotwash/internal/site"
+	"hotwash/internal/site/agent"
+	"hotwash/internal/udp"
+	"hotwash/internal/usage"
+)
+
+func init() { addFeature(addSite) }
+
+// playFlags are those of replay that a site may set, each with play- before its name.
+var playFlags = []string{"to", "interface", "ttl", "remap", "remap-exercise"}
+
+func addSite(cmd *cobra.Command) func(*live.Options, func(func())) error {
+	var hub string
+	var access site.Access
+	var o agent.Options
+	flags := cmd.Flags()
+	flags.StringVar(&hub, "hub", "", "also send the recording to the hub at this `URL`, such as nats://hub.lab:4222; needs --site")
+	access.Register(flags)
+	flags.DurationVar(&o.SyncEvery, "sync-every", agent.DefaultSyncEvery, "measure the clock against the hub's this often")
+	flags.DurationVar(&o.Drain, "drain", agent.DefaultDrain, "after a stop, go on sending to the hub for up to this long")
+	flags.Var(cli.List(&o.Simulators, udp.ParseAddr), "simulators", "send the console's Start and Stop to this `HOST:PORT` (repeatable)")
+	player, playNames := addPlayFlags(cmd)
+
+	needHub := slices.Concat([]string{"sync-every", "drain", "simulators"}, site.AccessFlags, playNames)
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if i := slices.IndexFunc(needHub, flags.Changed); i >= 0 && !flags.Changed("hub") {
+			return usage.Errorf("--%s needs --hub", needHub[i])
+		}
+		return nil
+	}
+	return func(recording *live.Options, onExit func(func())) (err error) {
+		switch {
+		case !flags.Changed("hub") || recording.Open == nil && len(recording.Extensions) == 0:
+			return nil
+		case recording.Site == "":
+			return usage.Errorf("--hub needs --site, a name for this place")
+		case o.SyncEvery < 100*time.Millisecond || o.SyncEvery > time.Hour:
+			return usage.Errorf("--sync-every is from 100ms to 1h")
+		case o.Drain < 0:
+			return usage.Errorf("--drain must not be negative")
+		}
+		if err := site.CheckName(recording.Site); err != nil {
+			return usage.Errorf("--site: %w", err)
+		}
+		if o.Hub, err = access.Resolve(hub); errors.Is(err, site.ErrNoCredentials) {
+			o.Refused = err // an exercise cannot be run twice, so record all the same
+		} else if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(playNames, flags.Changed) {
+			if !flags.Changed("play-to") && !flags.Changed("play-audio") && !flags.Changed("play-audio-device") {
+				return usage.Errorf("playback needs --play-to or --play-audio")
+			}
+			if o.Player, player.Stderr = player, recording.Stderr; player.Emit.Check() != nil {
+				return player.Emit.Check()
+			}
+		}
+		o.Site, o.Stderr = recording.Site, recording.Stderr
+		onExit(agent.New(o, recording).Finish)
+		return nil
+	}
+}
+
+func addPlayFlags(cmd *cobra.Command) (job *replay.Job, names []string) {
+	job = &replay.Job{Speed: 1, Paused: true, Hold: true, Emit: &emitter.Flags{}}
+	var all cobra.Command
+	job.Emit.Register(&all, "to", "let the console play this site's recording to this `HOST:PORT` (repeatable)")
+	for _, name := range playFlags {
+		flag := *all.Flag(name)
+		if flag.Name = "play-" + name; name != "to" {
+			flag.Usage = "in playback, " + flag.Usage
+		}
+		cmd.Flags().AddFlag(&flag)
+		names = append(names, flag.Name)
+	}
+	sound := replayvoice.Options{Latency: audiodev.OutputLatency}
+	cmd.Flags().BoolVar(&sound.Audio, "play-audio", false, "let the console play this site's voice on its speaker")
+	cmd.Flags().StringVar(&sound.Device, "play-audio-device", "", "play it on this `device` (default: the system's)")
+	job.Setups = []replay.Setup{func(_ context.Context, s *replay.Session) error {
+		sound.Audio = sound.Audio || sound.Device != ""
+		return sound.Setup(s)
+	}}
+	return job, append(names, "play-audio", "play-audio-device")
+}
