@@ -17,7 +17,7 @@ TEST_TOOLS   := tshark sqlite3 sox zstd espeak-ng
 SYSTEM_TOOLS := $(TEST_TOOLS) ip nft tmux pulseaudio pactl chromium pdftoppm git man wine
 BENCH_TOOLS  := $(SYSTEM_TOOLS) tcpdump tcpreplay
 
-.PHONY: build demo test test-system lint bench install dist windows man docs clean compiler
+.PHONY: build demo test test-system lint bench soak promises install dist windows man docs clean compiler
 .NOTPARALLEL:
 
 build: compiler $(PAGE)
@@ -46,6 +46,17 @@ lint: compiler $(LINTER) $(MODULES)
 bench: build
 	@scripts/ensure $(BENCH_TOOLS)
 	go run ./bench $(BENCH)
+
+# SOAK gives flags to the long tests of the recorder: make soak SOAK='-kills 10 -for 1m'
+soak: build
+	@scripts/ensure $(SYSTEM_TOOLS)
+	CI=true go test -tags soak -count=1 -v -timeout 0 -run '^TestSoak' ./e2e $(SOAK)
+	CI=true go test -tags soak -count=1 -p 1 -v -timeout 0 -run '^TestSoak' $$(go list -tags soak ./... | grep -v /e2e$$)
+
+# Adds what is new to compat/testdata. ANEW=1 starts over, which only an unreleased format may.
+promises: compiler
+	@scripts/ensure $(TEST_TOOLS)
+	go test -count=1 ./compat -update $(if $(ANEW),-anew)
 
 install: build man
 	scripts/install '$(PREFIX)' '$(DESTDIR)'
