@@ -71,6 +71,15 @@ func connectExisting(path, options string) (*sql.DB, error) {
 // writing either, and it is safe to read without locks.
 func connectReadOnly(path string) (*sql.DB, error) {
 	db, err := connectExisting(path, "mode=ro")
+	if e, _ := errors.AsType[sqlite3.Error](err); e.ExtendedCode == sqlite3.ErrReadonlyRollback {
+		// The power failed during a change to a closed archive. SQLite undoes that from
+		// its journal if it may write; if not, the file is read as it stands.
+		if db, err = connectExisting(path, "mode=rw"); err != nil {
+			return connectExisting(path, "mode=ro&immutable=1")
+		}
+		db.Close()
+		db, err = connectExisting(path, "mode=ro")
+	}
 	if code := sqliteCode(err); code != sqlite3.ErrCantOpen && code != sqlite3.ErrReadonly {
 		return db, err
 	}

@@ -32,6 +32,12 @@ type Incident struct {
 // PutIncident queues an incident.
 func (w *Writer) PutIncident(i Incident) { w.exec(`INSERT INTO incidents VALUES (?, ?)`, i.At, i.Text) }
 
+// PutIncidentOnce queues an incident unless one has the same text. It is for what
+// each rebuild finds anew, such as a limit that was passed.
+func (w *Writer) PutIncidentOnce(i Incident) {
+	w.exec(`INSERT INTO incidents SELECT ?1, ?2 WHERE NOT EXISTS (SELECT * FROM incidents WHERE text = ?2)`, i.At, i.Text)
+}
+
 // Incidents lists the recording's incidents in time order.
 func (r *Reader) Incidents() ([]Incident, error) {
 	return selectAll(r.db, func(i *Incident) []any { return []any{&i.At, &i.Text} },

@@ -60,9 +60,7 @@ func (w *Writer) start(opts WriteOptions) (err error) {
 	info, err := os.Stat(w.path)
 	switch exists := err == nil; {
 	case exists && opts.Append:
-		// A recorder that was killed while it made the file left it empty, or with a
-		// journal by which opening has just emptied it.
-		if w.db, err = connectExisting(w.path, options); err != nil && isEmpty(w.path) {
+		if w.db, err = connectExisting(w.path, options); err != nil && isUnborn(w.path, err) {
 			err = w.startFile(options)
 		}
 	case exists && !info.Mode().IsRegular():
@@ -93,9 +91,12 @@ func (w *Writer) start(opts WriteOptions) (err error) {
 	return w.loadStreams()
 }
 
-func isEmpty(path string) bool {
+// isUnborn reports whether a file that would not open is what a recorder leaves if
+// it dies while making it: nothing, or a database of one page, which has no table.
+func isUnborn(path string, openErr error) bool {
+	const page = 4096
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && info.Size() == 0
+	return err == nil && info.Mode().IsRegular() && (info.Size() == 0 || info.Size() == page && errors.Is(openErr, ErrForeign))
 }
 
 func (w *Writer) startFile(options string) (err error) {

@@ -207,7 +207,9 @@ func (v *Deriver) party(exercise uint8, id pdu.ID) archive.Party {
 
 func (v *Deriver) signal(exercise uint8, s archive.Signal) {
 	if v.schedule.add(archive.TrialSignal{Key: v.key, Exercise: int(exercise), Signal: s}) {
-		v.warn(fmt.Sprintf("more than %d starts and stops: later ones are recorded, but make no trials", maxSignals))
+		text := fmt.Sprintf("more than %d starts and stops: later ones are recorded, but make no trials", maxSignals)
+		v.w.PutIncidentOnce(archive.Incident{At: v.key.Time, Text: text})
+		v.warn(text)
 	}
 	if v.key.Time >= v.schedule.next {
 		v.schedule.advance(v.key.Time, v.beginTrial)

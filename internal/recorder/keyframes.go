@@ -1,6 +1,8 @@
 package recorder
 
 import (
+	"fmt"
+
 	"hotwash/archive"
 	"hotwash/pdu"
 	"hotwash/timeline"
@@ -27,6 +29,7 @@ type keyframer struct {
 	bytes    int
 	carried  bool // the world holds things from before position 0, and no keyframe says so
 	tooLarge bool
+	full     bool // the world has refused something
 }
 
 func (k *keyframer) Resume(r *archive.Reader, from archive.Key) (archive.Key, error) {
@@ -49,7 +52,11 @@ func (k *keyframer) Add(d *archive.Datagram, p pdu.Raw) {
 	if d.Key != k.last && k.due() { // never inside a bundle
 		k.put(d.Key)
 	}
-	k.world.Apply(d, p)
+	if k.world.Apply(d, p); !k.full && k.world.Refused() > 0 {
+		k.full = true
+		k.pastLimit(d.Time, fmt.Sprintf("over %d entities, radios, emitters and objects stand at once, or too many bytes of them: "+
+			"the rest are missing from the map, from aar state and after a seek", timeline.MaxThings))
+	}
 	k.last = d.Key
 	k.total++
 	k.pdus++
@@ -81,7 +88,11 @@ func (k *keyframer) put(at archive.Key) {
 		return
 	}
 	k.tooLarge = true
-	const text = "too much stands at once for a keyframe, so seeks from here on are slow; every datagram is still recorded"
-	k.w.PutIncident(archive.Incident{At: at.Time, Text: text})
+	k.pastLimit(at.Time, "too much stands at once for a keyframe, so seeks from here on are slow")
+}
+
+func (k *keyframer) pastLimit(at archive.Time, text string) {
+	text += "; every datagram is still recorded"
+	k.w.PutIncidentOnce(archive.Incident{At: at, Text: text})
 	k.warn(text)
 }

@@ -165,5 +165,8 @@ func Decode(file []byte) (samples []int16, rate int, err error) {
 	if !errors.Is(err, io.EOF) {
 		return nil, 0, err
 	}
+	if r.CutShort {
+		return nil, 0, errors.New("the sound is cut short")
+	}
 	return samples, r.Rate, nil
 }

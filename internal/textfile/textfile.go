@@ -46,7 +46,7 @@ func ReadAll(r io.Reader, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	if int64(len(text)) > limit {
-		return nil, fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, limit)
+		return nil, fmt.Errorf("%w: the limit is %g MiB", ErrTooLarge, float64(limit)/(1<<20))
 	}
 	return text, nil
 }

@@ -142,8 +142,10 @@ func clipOfCall(id int64, c *vox.Call[archive.Key]) archive.Clip {
 func (d *Deriver) checkRadios(now archive.Time) {
 	if !d.warnedLimit && d.radios.Ignored() > 0 {
 		d.warnedLimit = true
-		d.warn(fmt.Sprintf("over %d radios, or %d calls at once: the Signals of the rest are stored, but make no clips",
-			vox.MaxRadios, vox.MaxOpenCalls))
+		text := fmt.Sprintf("over %d radios, or %d calls at once: the Signals of the rest are stored, but make no clips",
+			vox.MaxRadios, vox.MaxOpenCalls)
+		d.w.PutIncidentOnce(archive.Incident{At: now, Text: text})
+		d.warn(text)
 	}
 	if d.warnedUnheard {
 		return

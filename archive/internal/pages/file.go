@@ -69,12 +69,15 @@ func (f *File) Close() {
 }
 
 // page returns a page, or nil if it is not all there or the disk cannot read it.
-func (f *File) page(n uint32) []byte {
+func (f *File) page(n uint32) []byte { return f.start(n, f.size) }
+
+// start returns the first bytes of a page, on the terms of page.
+func (f *File) start(n uint32, size int) []byte {
 	from, at := f.main, (int64(n)-1)*int64(f.size)
 	if offset, logged := f.log.frames[n]; logged {
 		from, at = f.log.file, offset
 	}
-	page := make([]byte, f.size)
+	page := make([]byte, size)
 	if _, err := from.ReadAt(page, at); err != nil {
 		return nil
 	}

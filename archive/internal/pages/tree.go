@@ -108,10 +108,12 @@ func (f *File) walk(ctx context.Context, n uint32, depth int, visit func(Cell)) 
 // Some may be rows that were deleted. It stops early if ctx ends.
 func (f *File) Strays(ctx context.Context, visit func(Cell)) {
 	try := func(n uint32) {
-		if b, ok := f.node(n); ok && b.kind == tableLeaf && !f.seen[n] {
-			for _, offset := range b.offsets {
-				visit(Cell{n, offset})
-			}
+		if kind := f.start(n, 1); kind == nil || kind[0] != tableLeaf || f.seen[n] {
+			return
+		}
+		b, _ := f.node(n)
+		for _, offset := range b.offsets {
+			visit(Cell{n, offset})
 		}
 	}
 	for n := uint32(1); n <= f.count && ctx.Err() == nil; n++ {
