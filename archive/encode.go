@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"net/netip"
@@ -13,6 +14,9 @@ import (
 
 // codecColumns is the one block codec, described in docs/archive-format.md.
 const codecColumns = 1
+
+// tallColumn is the height from which a column pays for an entropy code of its own.
+const tallColumn = 1024
 
 // packed is a batch in its stored form.
 type packed struct {
@@ -30,6 +34,7 @@ type encoder struct {
 	pieces     []piece
 	counts     []byte // how many pieces each datagram has
 	raw        []byte
+	edges      []int // in raw, between bytes of unlike statistics
 }
 
 func newEncoder() *encoder {
@@ -43,9 +48,12 @@ func newEncoder() *encoder {
 
 func (e *encoder) encode(b *batch) packed {
 	e.cut(b)
+	e.flatten()
 	out := binary.AppendUvarint(e.raw[:0], uint64(len(b.entries)))
 	out = appendFlows(out, b)
+	e.edges = append(e.edges[:0], len(out))
 	out = appendKeys(out, b.entries)
+	e.edges = append(e.edges, len(out))
 
 	out = binary.AppendUvarint(out, uint64(len(e.tracks)))
 	for _, t := range e.tracks {
@@ -57,14 +65,38 @@ func (e *encoder) encode(b *batch) packed {
 		out = binary.AppendVarint(out, int64(p.track)-last)
 		last = int64(p.track)
 	}
+	e.edges = append(e.edges, len(out))
 	for _, m := range layOut(e.tracks, e.pieces) {
 		n := len(out)
 		out = slices.Grow(out, m.size())[:n+m.size()]
 		m.pack(out[n:], b.bytes)
+		for edge := n + len(m.rows); edge <= len(out) && !m.plain && len(m.rows) >= tallColumn; edge += len(m.rows) {
+			e.edges = append(e.edges, edge)
+		}
+		e.edges = append(e.edges, len(out))
 	}
 	e.raw = out
-	data := e.zstd.EncodeAll(out, make([]byte, 0, len(out)/3+64))
+	data := e.compress()
 	return packed{codecColumns, crc32.ChecksumIEEE(data), data}
+}
+
+// compress makes one frame of raw. It ends a Zstandard block at each edge that is
+// far enough from the last, so that a column gets an entropy code of its own.
+func (e *encoder) compress() []byte {
+	frame := bytes.NewBuffer(make([]byte, 0, len(e.raw)/3+64))
+	e.zstd.ResetContentSize(frame, int64(len(e.raw)))
+	from := 0
+	// Writing to memory cannot fail.
+	for _, edge := range e.edges {
+		if edge-from >= tallColumn && edge < len(e.raw) {
+			_, _ = e.zstd.Write(e.raw[from:edge])
+			_ = e.zstd.Flush()
+			from = edge
+		}
+	}
+	_, _ = e.zstd.Write(e.raw[from:])
+	_ = e.zstd.Close()
+	return frame.Bytes()
 }
 
 // cut divides each datagram into pieces and gives each piece a track. Any
@@ -89,6 +121,22 @@ func (e *encoder) cut(b *batch) {
 		}
 		e.addPiece(d.start+uint32(at), track{len(payload) - at, true}, 0)
 		e.counts = binary.AppendUvarint(e.counts, uint64(len(e.pieces)-before))
+	}
+}
+
+// flatten leaves as they are the pieces of a matrix that would be four times as wide as tall.
+// Its columns would be too short to gain what its rows would lose.
+func (e *encoder) flatten() {
+	heights := map[track]int{}
+	counts := make([]int, len(e.tracks))
+	for _, p := range e.pieces {
+		counts[p.track]++
+	}
+	for i, t := range e.tracks {
+		heights[t] += counts[i]
+	}
+	for i, t := range e.tracks {
+		e.tracks[i].plain = t.plain || heights[t]*4 < t.width
 	}
 }
 
