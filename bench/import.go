@@ -1,13 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"hash/maphash"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
+
+	"hotwash/archive"
+	"hotwash/pdu"
 )
 
 func init() {
-	register("import", "import speed beside tshark, and archive size beside the pcap", benchImport)
+	register("import", "import speed beside tshark, and archive size beside the pcap and zstd", benchImport)
 }
 
 // traffic returns a pcap with so many PDUs of 2,000 entities, at five updates a second each.
@@ -19,7 +26,7 @@ func (s *session) traffic(pdus int) string {
 }
 
 func benchImport(s *session) {
-	pdus := pick(s, 500_000, 10_000)
+	pdus := s.ratedPDUs()
 	pcap, db := s.traffic(pdus), s.scratch("import.db")
 	ours := s.repeat(5, func() float64 {
 		return float64(pdus) / s.run("capture", db, "--force", "--read", pcap).wall.Seconds()
@@ -27,12 +34,58 @@ func benchImport(s *session) {
 	if stored := s.datagrams(db); stored != float64(pdus) {
 		check(fmt.Errorf("imported %.0f datagrams of %d", stored, pdus))
 	}
-	theirs := s.repeat(1, func() float64 { return float64(pdus) / s.tsharkFields(pcap, pdus).wall.Seconds() })
-	s.report(row{work: "Import", unit: "PDUs/s", ours: ours, peer: "tshark, two fields", theirs: theirs, target: ratioAtLeast(10)})
-	s.report(row{
-		work: "Archive size", unit: "B/PDU", ours: samples{fileSize(db) / float64(pdus)},
-		peer: "the pcap", theirs: samples{fileSize(pcap) / float64(pdus)}, target: ratioAtMost(1.0 / 3),
-	})
+	s.checkNoTwoAlike(db)
+	s.report(row{work: "Import", unit: "PDUs/s", ours: ours, peer: "tshark, two fields", theirs: s.tsharkRate(), target: ratioAtLeast(25)})
+	each := func(path string) samples { return samples{fileSize(path) / float64(pdus)} }
+	s.report(row{work: "Archive size", unit: "B/PDU", ours: each(db), peer: "the pcap", theirs: each(pcap), target: ratioAtMost(0.25)})
+	s.report(row{work: "Archive size", unit: "B/PDU", ours: each(db), peer: "zstd -3", theirs: each(s.zstd(pcap)), target: ratioAtMost(1)})
+	s.reportRealSizes()
+}
+
+// checkNoTwoAlike makes sure that the traffic does not flatter compression: no two
+// Entity States may be equal, their timestamps aside.
+func (s *session) checkNoTwoAlike(db string) {
+	r := must(archive.Open(db))
+	defer r.Close()
+	seed, seen := maphash.MakeSeed(), map[uint64]bool{}
+	check(r.Scan(s.ctx, archive.First(), archive.Last(), func(d *archive.Datagram, p pdu.Raw) error {
+		hash := maphash.Bytes(seed, p[8:])
+		if seen[hash] && p.Type() == pdu.TypeEntityState {
+			return fmt.Errorf("datagram %d of the traffic repeats an earlier update", d.Seq)
+		}
+		seen[hash] = true
+		return nil
+	}))
+}
+
+func (s *session) zstd(path string) string {
+	out := s.scratch("packed.zst")
+	s.run("zstd", "-3", "-f", "-q", path, "-o", out)
+	return out
+}
+
+// reportRealSizes has no target: these captures are so short that an archive's
+// empty tables outweigh them.
+func (s *session) reportRealSizes() {
+	found, _ := filepath.Glob(filepath.Join(cmp.Or(os.Getenv("HOTWASH_CAPTURES"), "../shared/captures"), "*.pcap"))
+	for _, pcap := range found {
+		db := s.imported(pcap)
+		blocks := must(strconv.ParseFloat(strings.TrimSpace(s.run("sqlite3", db, "SELECT sum(length(data)) FROM blocks").stdout), 64))
+		name := filepath.Base(pcap)
+		s.report(row{work: name + ": archive", unit: "kB", ours: samples{fileSize(db) / 1e3}, peer: "the pcap", theirs: samples{fileSize(pcap) / 1e3}})
+		s.report(row{work: name + ": its blocks", unit: "kB", ours: samples{blocks / 1e3}, peer: "zstd -3", theirs: samples{fileSize(s.zstd(pcap)) / 1e3}})
+	}
+}
+
+// ratedPDUs is the size of the traffic on which tshark is timed.
+func (s *session) ratedPDUs() int { return pick(s, 2_000_000, 10_000) }
+
+// tsharkRate is measured once for all benchmarks.
+func (s *session) tsharkRate() samples {
+	if pdus := s.ratedPDUs(); s.tshark == nil {
+		s.tshark = s.repeat(3, func() float64 { return float64(pdus) / s.tsharkFields(s.traffic(pdus), pdus).wall.Seconds() })
+	}
+	return s.tshark
 }
 
 // tsharkFields has tshark print two fields of each PDU, and checks that it decoded the last.

@@ -13,7 +13,7 @@ func init() {
 var measuredDistance = regexp.MustCompile(`(?m)^friendly .* [1-9][\d.]* k?m +\d+:[\d:.]+$`)
 
 func benchSummary(s *session) {
-	pdus := pick(s, 500_000, 10_000)
+	pdus := s.ratedPDUs()
 	summarize := func(pdus int) usage {
 		u := s.run("aar", "summary", s.imported(s.traffic(pdus)))
 		if !measuredDistance.MatchString(u.stdout) {
@@ -22,7 +22,8 @@ func benchSummary(s *session) {
 		return u
 	}
 	ours := s.repeat(5, func() float64 { return float64(pdus) / summarize(pdus).wall.Seconds() })
-	theirs := s.repeat(1, func() float64 { return float64(pdus) / s.tsharkFields(s.traffic(pdus), pdus).wall.Seconds() })
+	theirs := s.tsharkRate()
 	s.report(row{work: "Summary", unit: "PDUs/s", ours: ours, peer: "tshark, two fields", theirs: theirs, target: ratioAtLeast(100)})
-	s.reportMemory("aar summary", summarize(10*pdus), summarize(pdus))
+	tenth := pick(s, 500_000, 2_000)
+	s.reportMemory("aar summary", summarize(10*tenth), summarize(tenth))
 }

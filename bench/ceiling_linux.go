@@ -1,0 +1,170 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"net"
+	"net/netip"
+	"os"
+	"os/user"
+	"slices"
+	"strconv"
+	"time"
+
+	"hotwash/archive"
+	"hotwash/internal/udp"
+)
+
+func init() {
+	register("ceiling", "the highest rate of live capture, beside tcpdump, dumpcap and a bare read loop", func(s *session) {
+		s.withCable(benchCeiling)
+	})
+}
+
+// A recorder listens on a cable while send runs, and returns how many datagrams it kept.
+type recorder func(send func(addr string)) (kept int64)
+
+// A flood sends the same traffic round and round, as fast as it is asked to.
+type flood struct {
+	cable
+	payloads [][]byte
+}
+
+const floodBatch = 256
+
+// newFlood groups each batch by size, so that the kernel cuts runs of datagrams
+// from one buffer. That leaves the recorders more of the machine.
+func newFlood(c cable) flood {
+	f := flood{cable: c}
+	r := must(archive.Open(c.s.imported(c.s.traffic(pick(c.s, 500_000, 10_000)))))
+	defer r.Close()
+	check(r.Datagrams(c.s.ctx, archive.First(), archive.Last(), func(d *archive.Datagram) error {
+		f.payloads = append(f.payloads, bytes.Clone(d.Payload))
+		return nil
+	}))
+	f.payloads = f.payloads[:len(f.payloads)/floodBatch*floodBatch]
+	for batch := range slices.Chunk(f.payloads, floodBatch) {
+		slices.SortStableFunc(batch, func(a, b []byte) int { return cmp.Compare(len(a), len(b)) })
+	}
+	if c.from != nil {
+		c.from.IP("link set %s gso_max_segs 1", cableName) // so that the runs are cut before the cable
+	}
+	return f
+}
+
+// try reports the rate that was sent, and that which was kept.
+func (f flood) try(record recorder, rate float64, length time.Duration) (sent, kept float64) {
+	var n int64
+	var elapsed time.Duration
+	stored := record(func(addr string) {
+		var sender *udp.Sender
+		on(f.from, func() (err error) {
+			sender, err = udp.Dial(udp.SenderConfig{To: []netip.AddrPort{must(udp.ParseAddr(addr))}, Segment: true})
+			return err
+		})
+		defer sender.Close()
+		for began := time.Now(); elapsed < length; elapsed = time.Since(began) {
+			check(f.s.ctx.Err())
+			check(sender.Send(f.payloads[n%int64(len(f.payloads)):][:floodBatch]...))
+			n += floodBatch
+			time.Sleep(time.Duration(float64(n)/rate*1e9) - time.Since(began))
+		}
+	})
+	return float64(n) / elapsed.Seconds(), float64(stored) / elapsed.Seconds()
+}
+
+// highest returns the highest rate that a recorder holds with none lost. It starts
+// with all that the sender can give, and comes down in steps of a tenth: in short
+// trials until one holds, and then in full ones.
+func (f flood) highest(name string, record recorder) samples {
+	rate := math.Inf(1)
+	for _, length := range []time.Duration{pick(f.s, 4*time.Second, time.Second/4), pick(f.s, time.Minute, time.Second)} {
+		for {
+			sent, kept := f.try(record, rate, length)
+			fmt.Fprintf(os.Stderr, "  %s for %v: sent %.0f a second, kept %.0f\n", name, length, sent, kept)
+			if kept == sent && length >= pick(f.s, time.Minute, time.Second) {
+				return samples{sent}
+			}
+			if kept == sent {
+				break
+			}
+			if rate = min(0.9*sent, kept); rate < 1000 {
+				check(fmt.Errorf("%s holds no rate", name))
+			}
+		}
+	}
+	return nil
+}
+
+// start starts a program at the receiving end.
+func (c cable) start(name string, args ...string) *process {
+	if c.to == nil {
+		return c.s.start(name, args...)
+	}
+	return c.s.start("ip", c.to.Command(c.s.program(name), args...).Args[1:]...)
+}
+
+// capture counts only what is committed half a second after the last datagram, so
+// a queue that has grown counts as loss.
+func (c cable) capture(send func(addr string)) int64 {
+	path := c.s.scratch("live.db")
+	defer os.Remove(path)
+	p := c.start("capture", path, "--listen", c.port.String())
+	defer p.interrupt()
+	addr := p.await(`listening on (\S+) `)[1]
+	r := must(archive.Open(path))
+	defer r.Close()
+	send(addr)
+	time.Sleep(time.Second / 2)
+	return must(r.Totals()).Datagrams
+}
+
+func (c cable) bareLoop(send func(addr string)) (kept int64) {
+	c.receive(send, func(*udp.Packet) { kept++ })
+	return kept
+}
+
+// sniffer runs tcpdump or dumpcap with the 32 MiB of buffer that capture asks for.
+func (c cable) sniffer(name, ready, count string, args ...string) recorder {
+	return func(send func(addr string)) int64 {
+		var sink *net.UDPConn // or each datagram draws an ICMP reply
+		on(c.to, func() (err error) {
+			sink, err = net.ListenUDP("udp4", net.UDPAddrFromAddrPort(c.port))
+			return err
+		})
+		defer sink.Close()
+		path := c.s.scratch("live.pcap")
+		defer os.Remove(path)
+		p := c.start(name, append([]string{"-i", cableName, "-w", path}, args...)...)
+		p.await(ready)
+		send(c.port.String())
+		time.Sleep(1500 * time.Millisecond) // tcpdump takes packets from the kernel once a second, and not at exit
+		p.interrupt()
+		return must(strconv.ParseInt(p.await(count)[1], 10, 64))
+	}
+}
+
+func benchCeiling(c cable) {
+	const work = "Live capture: highest rate"
+	f := newFlood(c)
+	ours := f.highest("capture", c.capture)
+	c.s.report(row{
+		work: work, unit: "PDUs/s", ours: ours, peer: "a bare read loop", theirs: f.highest("the loop", c.bareLoop), target: ratioAtLeast(0.7),
+	})
+	if c.to == nil {
+		return
+	}
+	for _, peer := range []struct {
+		name   string
+		record recorder
+	}{
+		{"tcpdump", c.sniffer("tcpdump", `listening on`, `(\d+) packets? captured`, "-n", "-B", "32768", "-Z", must(user.Current()).Username, "udp")},
+		{"dumpcap", c.sniffer("dumpcap", `File: `, `Packets captured: (\d+)`, "-q", "-B", "32", "-f", "udp")},
+	} {
+		c.s.optional(peer.name, func() {
+			c.s.report(row{work: work, unit: "PDUs/s", ours: ours, peer: peer.name, theirs: f.highest(peer.name, peer.record), target: ratioAtLeast(1)})
+		})
+	}
+}
