@@ -177,6 +177,7 @@ function Downloads({ session }: { session: Session }) {
           </li>
         ))}
       </ul>
+      <p class="muted">A file is made before its download begins, which takes a while for a long recording.</p>
     </>
   );
 }

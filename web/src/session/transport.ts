@@ -44,7 +44,9 @@ export class Transport {
     if (!this.room.joined.peek()) return false;
     const leader = this.room.leader.peek();
     this.notify(
-      `${leader ? `${leader.name} leads` : "Nobody leads"} this room. Review alone to use the controls.`,
+      leader
+        ? `${leader.name} leads this room. Review alone to use the controls.`
+        : "Nobody leads this room just now. See the Room panel.",
     );
     return false;
   }

@@ -24,3 +24,13 @@ it("starts afresh at a seek", () => {
   expect(clock.observe({ epoch: 2, speed: 1, position: 5 }, 12)).toBe(true);
   expect(clock.timeOf(6)).toBe(13);
 });
+
+it("waits for a slow picture, but not for one stumble", () => {
+  const clock = new FrameClock();
+  clock.observe({ epoch: 1, speed: 1, position: 0 }, 100);
+  const usual = clock.seenAt(20);
+  clock.shown(1, 103, 2);
+  expect(clock.seenAt(20)).toBe(usual);
+  for (let i = 30; i < 130; i++) clock.shown(i / 10, 100 + i / 10 + 0.12, 0.1);
+  expect(clock.seenAt(20)).toBeCloseTo(120.12, 2);
+});

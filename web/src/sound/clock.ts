@@ -1,7 +1,14 @@
 import type { Frame } from "../api/frame";
+import { clamp } from "../lib/math";
 
 /** How much of a late frame's lateness is believed, so that the line follows a slower clock. */
 const CREEP = 0.02;
+
+/** The picture's lag behind its frames on a quick machine, and the most that sound will wait for it. */
+const USUAL_LAG_S = 0.035;
+const MOST_LAG_S = 0.3;
+/** The lag is averaged over about this long, so that one stumble does not make the sound skip. */
+const LAG_MEMORY_S = 1.5;
 
 /**
  * When each position is due on this machine's clock, judged from when frames arrive.
@@ -12,6 +19,7 @@ export class FrameClock {
   private speed = 1;
   /** The time, in seconds, at which position 0 would have been shown. */
   private zero = 0;
+  private lag = USUAL_LAG_S;
 
   /** Notes a frame that arrived at now, and reports whether it starts a new line. */
   observe(frame: Pick<Frame, "epoch" | "speed" | "position">, now: number): boolean {
@@ -28,7 +36,19 @@ export class FrameClock {
     this.epoch = -1;
   }
 
+  /** Notes that a position reached the screen at now, the given time after the refresh before. */
+  shown(position: number, now: number, interval: number): void {
+    if (this.epoch < 0 || interval > 2 * MOST_LAG_S) return;
+    const lag = clamp(now - this.timeOf(position), 0, MOST_LAG_S);
+    this.lag += (lag - this.lag) * (interval / LAG_MEMORY_S);
+  }
+
   timeOf(position: number): number {
     return this.zero + position / this.speed;
+  }
+
+  /** When a position is on the screen. Without a GPU that can be well after its frame arrives. */
+  seenAt(position: number): number {
+    return this.timeOf(position) + this.lag;
   }
 }

@@ -14,8 +14,6 @@ const LIVE_PIECE_S = 0.3;
 const FADE_S = 0.02;
 /** How far ahead a piece is handed to the sound card. */
 const HORIZON_S = 0.5;
-/** From a frame's arrival to the middle of its time on the screen. */
-const PICTURE_DELAY_S = 0.025;
 /** Pieces follow each other exactly until sound and picture have drifted this far apart. */
 const DRIFT_S = 0.012;
 /** Further out than this, a piece is cut off and not left to finish. */
@@ -44,6 +42,7 @@ export class Speaker {
   private pieces = new Map<string, Piece>();
   private readonly mix: ReadonlySignal<{ lane: string[]; cues: true | undefined }>;
   private readonly listeners = new AbortController();
+  private watching = 0;
   private readonly effects: (() => void)[];
 
   constructor(
@@ -74,6 +73,7 @@ export class Speaker {
   dispose(): void {
     for (const stop of this.effects) stop();
     this.listeners.abort();
+    cancelAnimationFrame(this.watching);
     this.pieces.clear();
     void this.context?.close();
   }
@@ -96,8 +96,19 @@ export class Speaker {
     if (!frame?.playing) this.clock.reset();
     if (!frame?.playing || this.clock.observe(frame, performance.now() / 1000)) {
       for (const piece of this.pieces.values()) silence(piece);
+      cancelAnimationFrame(this.watching);
+      if (frame?.playing && audibleAt(frame.speed)) this.watchPicture();
     }
     this.advance();
+  }
+
+  /** Tells the clock how late pictures are. What is drawn at one refresh is seen from the next. */
+  private watchPicture(drawn?: { position: number; at: number }): void {
+    this.watching = requestAnimationFrame((ms) => {
+      const at = ms / 1000;
+      if (drawn) this.clock.shown(drawn.position, at, at - drawn.at);
+      this.watchPicture({ position: this.room.frame.peek()?.position ?? 0, at });
+    });
   }
 
   /** Loads the pieces around the position (in a pause too, so that play starts at once) and starts those due. */
@@ -154,7 +165,7 @@ export class Speaker {
     previous?: Piece,
   ): void {
     if (!piece.sound || !this.output) return;
-    const due = contextTime(context, this.clock.timeOf(from) + PICTURE_DELAY_S);
+    const due = contextTime(context, this.clock.seenAt(from));
     if (piece.voice && Math.abs(piece.voice.start - due) > SLIP_S) silence(piece);
     if (piece.voice || due > context.currentTime + HORIZON_S) return;
 
