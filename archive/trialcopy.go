@@ -74,7 +74,7 @@ func (l *TrialLog) notesOn(from, to Time) (notes []trialNote) {
 		own := slices.DeleteFunc(slices.Clone(detected), func(t Trial) bool {
 			return n.exercise != EveryExercise && n.exercise != t.note.exercise
 		})
-		if t := own.noted(n); n.removed && t != nil && meets(t) {
+		if t := own.noted(n, l.Span.End); n.removed && t != nil && meets(t) {
 			notes = append(notes, n)
 		}
 	}

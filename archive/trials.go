@@ -172,7 +172,7 @@ func (l *TrialLog) trialsOf(exercise int, heard Time, signals []TrialSignal) Tri
 	}
 	detected := len(trials)
 	for _, n := range notes {
-		if t := trials[:detected].noted(n); t != nil {
+		if t := trials[:detected].noted(n, l.Span.End); t != nil {
 			t.note = n
 		} else if n.start != nil { // it has times of its own, so it needs no signals
 			trials = append(trials, Trial{Interval: Interval{End: l.Span.End}, Open: true, Origin: OriginAdded, note: n})
@@ -232,15 +232,16 @@ func (l *TrialLog) follow(heard Time, signals []TrialSignal, anyAdded bool) (tri
 }
 
 // noted returns the trial that a note is about, or nil: of those that have no
-// note yet, the one that starts nearest to where the note's did.
-func (ts Trials) noted(n trialNote) (best *Trial) {
+// note yet, the one that starts nearest to where the note's did. The signals are
+// known up to a time, and a note from beyond it is about a trial yet to come.
+func (ts Trials) noted(n trialNote, known Time) (best *Trial) {
 	if n.opened == nil {
 		return nil
 	}
 	for i := range ts {
 		t := &ts[i]
 		off := t.Start.Sub(*n.opened).Abs()
-		fits := off <= noteSlack || t.Start <= *n.opened && *n.opened < t.End
+		fits := off <= noteSlack || t.Start <= *n.opened && *n.opened < t.End && *n.opened <= known
 		if fits && t.note.id == 0 && (best == nil || off < best.Start.Sub(*n.opened).Abs()) {
 			best = t
 		}

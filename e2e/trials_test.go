@@ -95,7 +95,15 @@ func TestSummary_TwentyTrialsInOneFileEqualTwentyFiles(t *testing.T) {
 	for seed := range 20 {
 		files = append(files, importDay(t, searchDay(t, 1+seed, 1)))
 	}
-	expectSameRows(t, 20, []string{importDay(t, searchDay(t, 1, 20))}, files)
+	day := importDay(t, searchDay(t, 1, 20))
+	expectSameRows(t, 20, []string{day}, files)
+
+	// Moving a start rebuilds the events from a keyframe, which must give what a whole rebuild does.
+	aar, start := testkit.Command(t, "aar"), aarResult[trialList](t, "trials", day).Trials[16].Start
+	testkit.Run(t, aar, "trials", "correct", day, "17", "--start", fmt.Sprint(start+100))
+	testkit.Run(t, aar, "check", day)
+	testkit.Run(t, aar, "trials", "correct", day, "17", "--restore")
+	expectSameRows(t, 20, []string{day}, files)
 }
 
 type sceneState struct{ Objects, Marks []map[string]any }
@@ -139,6 +147,24 @@ func TestTrials_SplitCutAndReprofiled(t *testing.T) {
 		if diff := cmp.Diff(sceneAt(t, day, 120+at), sceneAt(t, cut, at)); diff != "" {
 			t.Errorf("%d s into the cut: %s", at, diff)
 		}
+	}
+}
+
+func TestExport_ADoorHasASoundCue(t *testing.T) {
+	day := importDay(t, searchDay(t, 1, 1))
+	at := aarResult[struct {
+		Events []struct {
+			At float64 `json:"at_s"`
+		}
+	}](t, "events", day, "--kind", "object").Events[0].At
+	sound := func(flags ...string) []byte {
+		return testkit.Run(t, testkit.Command(t, "aar"), append([]string{
+			"export", day, "--format", "wav", "-o", "-", "--start", fmt.Sprint(at - 0.2), "--end", fmt.Sprint(at + 0.2),
+		}, flags...)...)[44:]
+	}
+	silent := func(samples []byte) bool { return strings.Trim(string(samples), "\x00") == "" }
+	if cued := sound("--cues"); !silent(sound()) || !silent(cued[:len(cued)*49/100]) || silent(cued[len(cued)/2:len(cued)*51/100]) {
+		t.Errorf("want sound only with --cues, and from %v s on", at)
 	}
 }
 

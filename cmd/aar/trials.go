@@ -35,9 +35,10 @@ Changes are kept beside the traffic, which stays as it was recorded. They can be
 		Args: cobra.MinimumNArgs(1),
 		RunE: t.list,
 	}
-	t.flags(cmd)
-	cli.SiteFlag(cmd, &t.request.Sites)
-	cmd.AddCommand(t.add(), t.correct(), t.name(), t.tag(),
+	list := &cobra.Command{Use: "list FILE...", Short: "List the trials", Example: "  aar trials list day.db", Args: cmd.Args, RunE: t.list}
+	cli.SiteFlag(t.flags(cmd), &t.request.Sites)
+	cli.SiteFlag(t.flags(list), &t.request.Sites)
+	cmd.AddCommand(list, t.add(), t.correct(), t.name(), t.tag(),
 		t.numbered("exclude", "Leave trials out of the measures", archive.TrialChange{Excluded: new(true)}),
 		t.numbered("include", "Take excluded trials back", archive.TrialChange{Excluded: new(false)}),
 		t.numbered("remove", "Strike out false trials, so that later ones take their numbers", archive.TrialChange{Remove: true}))

@@ -3,6 +3,7 @@ package analysis_test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/analysis"
+	"hotwash/internal/annotate"
 	"hotwash/internal/recorder"
 	"hotwash/internal/selection"
 	"hotwash/internal/testkit/tape"
@@ -278,4 +280,27 @@ func FuzzDeriver(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestTrials_AChangeToALaterOneLeavesEarlierOnesAlone(t *testing.T) {
+	for name, change := range map[string]archive.TrialChange{
+		"corrected": {Start: new(tape.Start.Add(seconds(20.5)))}, "removed": {Remove: true},
+	} {
+		var s story
+		for _, at := range []float64{0, 10, 20} {
+			s.signal(at, start)
+			s.toggle(at+1, 1)
+			s.signal(at+5, stop)
+			s.toggle(at+6, 1)
+			s.toggle(at+7, 1)
+		}
+		r := s.record(t)
+		want := events(t, r, selection.Request{End: "19"}, kinds())
+		change.Exercise, change.Number = 1, 3
+		err := annotate.Edit(t.Context(), r.Path(), io.Discard, func(e *archive.Editor) error { return e.ChangeTrials(change) })
+		if err != nil {
+			t.Fatal(err)
+		}
+		same(t, name, events(t, r, selection.Request{End: "19"}, kinds()), want)
+	}
 }

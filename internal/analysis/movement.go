@@ -39,10 +39,13 @@ func (m *measurer) measureMovement(ctx context.Context) error {
 				v.step(&ahead[0], s)
 			}
 		}
-		if n++; n%(1<<16) == 0 && m.options.Progress != nil {
+		if n++; n%(1<<15) != 0 {
+			return nil
+		}
+		if m.options.Progress != nil {
 			m.options.Progress(m.s.Fraction(d.Time))
 		}
-		return nil
+		return m.countUntil(ctx, d.Time) // while the next blocks are being decoded
 	})
 	v.closeUntil(math.MaxInt64)
 	return err

@@ -13,7 +13,7 @@ const maxSignals = 5000
 
 // schedule knows which trial each exercise is in, as the signals come.
 type schedule struct {
-	log     archive.TrialLog // what people wrote, and the PDUs' signals so far
+	log     archive.TrialLog // what people wrote, and the PDUs' signals so far, with which its Span ends
 	edits   archive.TrialLog // only what people wrote
 	unsaved []archive.TrialSignal
 	heard   [256]bool
@@ -36,8 +36,11 @@ func editsOf(log archive.TrialLog) archive.TrialLog {
 func (s *schedule) resume(log archive.TrialLog, at archive.Key) {
 	s.edits = editsOf(log)
 	log.Signals = slices.DeleteFunc(log.Signals, func(g archive.TrialSignal) bool { return !g.ByHand && g.Compare(at) >= 0 })
-	log.Span = archive.Span{Start: archive.First().Time, End: archive.Last().Time} // it is still growing
+	log.Span = archive.Span{Start: archive.First().Time, End: archive.First().Time}
 	for _, g := range log.Signals {
+		if !g.ByHand {
+			log.Span.End = max(log.Span.End, g.Time)
+		}
 		if g.Signal == archive.SignalHeard {
 			s.heard[uint8(g.Exercise)] = true
 		}
@@ -57,6 +60,7 @@ func (s *schedule) add(g archive.TrialSignal) (filled bool) {
 		return true
 	}
 	s.log.Signals, s.unsaved = append(s.log.Signals, g), append(s.unsaved, g)
+	s.log.Span.End = g.Time
 	s.trials, s.next = s.log.Trials(), math.MinInt64
 	return false
 }

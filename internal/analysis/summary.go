@@ -35,7 +35,7 @@ func Summarize(ctx context.Context, r *archive.Reader, s *selection.Selection, o
 	if err != nil {
 		return nil, err
 	}
-	m := &measurer{r: r, s: s, options: options, profile: p, all: trials, byTrial: map[*archive.Trial]*trialTally{}}
+	m := &measurer{r: r, s: s, options: options, profile: p, all: trials, uncounted: s.Start, byTrial: map[*archive.Trial]*trialTally{}}
 	m.result = &Summary{
 		Files: []string{options.File}, StartS: m.position(s.Start), EndS: m.position(s.End),
 		KillList: []Kill{}, Exercises: []ExerciseCounts{}, Gaps: []Gap{}, Trials: []TrialSummary{},
@@ -46,7 +46,7 @@ func Summarize(ctx context.Context, r *archive.Reader, s *selection.Selection, o
 			return nil, err
 		}
 	}
-	if err := r.Events(ctx, archive.EventFilter{From: s.Start, To: s.End}, m.count); err != nil {
+	if err := m.countUntil(ctx, s.End); err != nil {
 		return nil, err
 	}
 	if err := m.measureTalk(); err != nil {
@@ -63,6 +63,8 @@ type measurer struct {
 	options SummaryOptions
 	profile *profile.Profile
 	result  *Summary
+
+	uncounted archive.Time // events before this have been counted
 
 	all     archive.Trials
 	trials  []*trialTally // those measured
@@ -150,6 +152,13 @@ func (t *trialTally) credit(p archive.Party) *tally {
 		r.party = p
 	}
 	return &r.tally
+}
+
+// countUntil counts the events up to a time.
+func (m *measurer) countUntil(ctx context.Context, to archive.Time) error {
+	filter := archive.EventFilter{From: m.uncounted, To: to}
+	m.uncounted = max(m.uncounted, to+1)
+	return m.r.Events(ctx, filter, m.count)
 }
 
 // count takes one event of the range.

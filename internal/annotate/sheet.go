@@ -120,7 +120,7 @@ func (s *Sheet) addRow(header, cells []string, line int) error {
 	width := max(len(header), len(cells))
 	header, cells = append(header, make([]string, width)...), append(cells, make([]string, width)...)
 	for i := range width {
-		if err := row.set(header[i], strings.TrimSpace(cells[i])); err != nil {
+		if err := row.set(header[i], tidy(cells[i])); err != nil {
 			return err
 		}
 	}
@@ -172,7 +172,7 @@ func (r *sheetRow) set(column, cell string) (err error) {
 
 // stem is what a sheet knows a recording by, on any system.
 func stem(path string) string {
-	return strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".db")
+	return tidy(strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".db"))
 }
 
 // Apply writes the sheet into the trials of the given archives. It changes none

@@ -47,6 +47,7 @@ func TestSheet_AsPeopleSaveIt(t *testing.T) {
 		"team\ttrial\t\nZoë, B\t2.0\t\n":                   plain,
 		"Monday; room 2\n\nTrial No.,team\n2,\"Zoë, B\"\n": plain,
 		"Runs of Monday,\ntrial,team\n2,\"Zoë, B\"\n":      plain,
+		"trial;team\n2;Zoe\u0308, B":                       plain,
 		"team\nx\ny\nz\n":                                  "a1 map[team:x]; a2 map[team:y]; b1 map[team:z]",
 		"trial,name,excluded\n3,last,Yes\n1,first\n":       "a1 map[] first; b1 map[] last out",
 		"file,team\nC:\\runs\\b.db,x\nelsewhere.db,y\n":    "b1 map[team:x]",

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"hotwash/archive"
 	"hotwash/internal/position"
 	"hotwash/internal/selection"
@@ -97,10 +99,13 @@ func ParseTags(pairs []string) (map[string]string, error) {
 		if key = tagKey(key); !ok || key == "" {
 			return nil, usage.Errorf("%q is not a tag: write KEY=VALUE, as in condition=night", pair)
 		}
-		tags[key] = strings.TrimSpace(value)
+		tags[key] = tidy(value)
 	}
 	return tags, nil
 }
 
 // tagKey makes "Team" and "team " the same tag.
-func tagKey(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+func tagKey(text string) string { return strings.ToLower(tidy(text)) }
+
+// tidy makes texts that look the same equal, so that trials group by them.
+func tidy(text string) string { return norm.NFC.String(strings.TrimSpace(text)) }
