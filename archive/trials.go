@@ -59,8 +59,13 @@ type Trial struct {
 	Tags      map[string]string // never nil
 	Excluded  bool
 
-	note trialNote // what is written about it, or would be
+	note  trialNote // what is written about it, or would be
+	moved bool      // its start is not the signals'
 }
+
+// StartChosen reports whether a person chose the trial's start afterwards, so
+// that the simulators did nothing there.
+func (t *Trial) StartChosen() bool { return t.Origin == OriginAdded || t.moved }
 
 // Running returns how much of the trial lies between two times, less its recesses.
 func (t *Trial) Running(from, to Time) time.Duration {
@@ -77,7 +82,7 @@ func (t *Trial) Duration() time.Duration { return t.Running(t.Start, t.End) }
 // Resets reports whether the trial's start resets objects and paint, in a
 // recording that begins at a time. One that was under way by then does not.
 func (t *Trial) Resets(recordingStart Time) bool {
-	return t.Origin == OriginPDU && !t.Corrected || t.Start > recordingStart && (t.Origin != OriginRecording || t.Corrected)
+	return t.Origin == OriginPDU && !t.moved || t.Start > recordingStart
 }
 
 // InRecess reports whether an instant lies within one of the trial's recesses.
@@ -255,7 +260,7 @@ func (t *Trial) applyNote() {
 	maps.Copy(t.Tags, n.tags)
 	t.Corrected = n.opened != nil && n.start != nil
 	if n.start != nil {
-		t.Start = *n.start
+		t.Start, t.moved = *n.start, t.Start != *n.start
 	}
 	if n.end != nil {
 		t.End, t.Open = *n.end, false

@@ -121,7 +121,7 @@ type TrialChange struct {
 }
 
 // ChangeTrials makes all of the changes or none. Numbers are those from before
-// the first change. Events depend on where trials start, so a change of that
+// the first change. Events depend on where trials start and end, so a change of that
 // leaves the archive stale: see [State].
 func (e *Editor) ChangeTrials(changes ...TrialChange) error {
 	return e.changeTrials(func(tx *sql.Tx, span Span, trials Trials) error {
@@ -247,12 +247,13 @@ func (e *Editor) changeTrials(work func(*sql.Tx, Span, Trials) error) error {
 }
 
 // Diverge returns the earliest instant at which two lists differ in where their
-// trials start, and false if they never do.
+// trials start or in what those starts follow, and false if they never do.
 func (ts Trials) Diverge(other Trials) (Time, bool) {
 	implied := func(t Trial) bool { return t.Origin == OriginRecording && !t.Corrected }
 	a, b := slices.DeleteFunc(slices.Clone(ts), implied), slices.DeleteFunc(slices.Clone(other), implied)
-	for len(a) > 0 && len(b) > 0 && a[0].Start == b[0].Start && a[0].Exercise == b[0].Exercise {
-		a, b = a[1:], b[1:]
+	for sameEnd := true; sameEnd && len(a) > 0 && len(b) > 0 &&
+		a[0].Start == b[0].Start && a[0].Exercise == b[0].Exercise && a[0].StartChosen() == b[0].StartChosen(); {
+		sameEnd, a, b = a[0].End == b[0].End, a[1:], b[1:]
 	}
 	from := maxTime
 	for _, rest := range []Trials{a, b} {

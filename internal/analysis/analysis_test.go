@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -302,5 +303,31 @@ func TestTrials_AChangeToALaterOneLeavesEarlierOnesAlone(t *testing.T) {
 			t.Fatal(err)
 		}
 		same(t, name, events(t, r, selection.Request{End: "19"}, kinds()), want)
+	}
+}
+
+func TestTrials_MovingAnEndLeavesTheEventsAsARebuildWould(t *testing.T) {
+	var s story
+	s.signal(0, start)
+	s.stand(0, 11, 50)
+	s.die(3, 11, 50)
+	s.signal(4, stop)
+	s.signal(5, start)
+	s.stand(5.5, 11, 60)
+	s.signal(8, stop)
+	r := s.record(t)
+	for _, step := range []struct {
+		trial int
+		end   float64
+		want  string
+	}{{2, 7, ""}, {1, 2, "5.5 E11 is restored"}} { // once its death is in no trial, it lay dead as the second began
+		err := annotate.Edit(t.Context(), r.Path(), io.Discard, func(e *archive.Editor) error {
+			return e.ChangeTrials(archive.TrialChange{Exercise: 1, Number: step.trial, End: new(tape.Start.Add(seconds(step.end)))})
+		})
+		same(t, "changed", events(t, r, everything, kinds(archive.EventDamage)), step.want)
+		if err := errors.Join(err, recorder.Reindex(t.Context(), r.Path(), recorder.Rebuild{})); err != nil {
+			t.Fatal(err)
+		}
+		same(t, "rebuilt", events(t, r, everything, kinds(archive.EventDamage)), step.want)
 	}
 }

@@ -233,8 +233,7 @@ func (k *tracker) eachCrossing(s *step, z *profile.Zone, put bool, visit func(at
 // was then says nothing of what it is now. A person's own division of unbroken
 // traffic resets nothing.
 func leftOver(heard archive.Time, present, previous *archive.Trial) bool {
-	return present != nil && previous != nil && heard <= previous.End && heard < present.Start &&
-		present.Origin != archive.OriginAdded && !present.Corrected
+	return present != nil && previous != nil && heard <= previous.End && heard < present.Start && !present.StartChosen()
 }
 
 // LeftOver reports whether, by a given time, a new trial has made an end of an
