@@ -11,6 +11,7 @@ import (
 	"hotwash/internal/testkit"
 )
 
+// "Depending on a clean stop".
 // Permissions do not stop root, so the folder is mounted read-only, in a
 // namespace that ends with the command.
 func TestSystemOpen_ReadOnlyMedia(t *testing.T) {

@@ -99,6 +99,7 @@ func TestWriter_CheckpointsOften(t *testing.T) {
 	}
 }
 
+// "Readers harm the writer": no loss, and a bounded log.
 func TestWriter_IsNotHinderedByPausedReadersOrEditors(t *testing.T) {
 	w := mustCreate(t, 1)
 	defer w.Close()

@@ -15,6 +15,7 @@ import (
 	"hotwash/internal/udp"
 )
 
+// "Drops nobody counts": sent = stored + lost.
 func TestCapture_CountsWhatTheKernelDropsWhileItIsSuspended(t *testing.T) {
 	c := startLiveCapture(t, newArchivePath(t))
 	c.signal(syscall.SIGSTOP)
@@ -41,6 +42,7 @@ func TestCapture_CountsWhatTheKernelDropsWhileItIsSuspended(t *testing.T) {
 	}
 }
 
+// "Sharing a machine with the simulator": both hear everything, and our own replay is left out.
 func TestCapture_SharesABroadcastPortWithASimulatorAndAReplay(t *testing.T) {
 	// The first recorder has the port, as a simulator would, and keeps everything.
 	simulator := startLiveCapture(t, newArchivePath(t), "--listen", ":0", "--interface", "lo", "--record-replay")

@@ -45,6 +45,7 @@ func TestSystemCapture_HearsAReplayOnAnotherHost(t *testing.T) {
 	}
 }
 
+// "Sharing a machine with the simulator": silence raises a warning that names the interface.
 func TestSystemCapture_NeedsNoRootAndNamesASilentInterface(t *testing.T) {
 	sender, recorder := testkit.NewHost(t), testkit.NewHost(t)
 	testkit.Connect(sender, recorder, "lan", 1)
@@ -58,6 +59,7 @@ func TestSystemCapture_NeedsNoRootAndNamesASilentInterface(t *testing.T) {
 	expectStored(t, path, states)
 }
 
+// "Full disk": a warning, a clean stop at the floor, exit code 1 and a playable archive.
 func TestSystemCapture_StopsBeforeASmallDiskIsFull(t *testing.T) {
 	dir := t.TempDir()
 	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=20m", "tmpfs", dir).CombinedOutput(); err != nil {

@@ -112,7 +112,7 @@ func TestLimits_OversizedFilesAreRefusedByName(t *testing.T) {
 	}
 	log := realCaptureBytes(t, "convoy.log")
 	// Members of a gzip file follow one another: this one unpacks to 300 MiB of blank lines.
-	bomb := append(packed(log), bytes.Repeat(packed(bytes.Repeat([]byte("   \t   \n"), 1<<17)), 300)...)
+	bomb := append(packed(log), bytes.Repeat(packed(bytes.Repeat([]byte("\n"), 1<<20)), 300)...)
 	for _, c := range []struct {
 		args []string
 		says string

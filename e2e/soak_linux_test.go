@@ -150,3 +150,6 @@ func TestSoakLoad(t *testing.T) {
 	}
 	testkit.Run(t, aar, "check", c.path)
 }
+
+// "Long recordings will not open", at full size.
+func TestSoakLongRecording(t *testing.T) { seekToHourSeven(t, 2000, 400) }

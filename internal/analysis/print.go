@@ -37,7 +37,7 @@ func WriteEvents(ctx context.Context, w io.Writer, r *archive.Reader, s *selecti
 		opening, write = `{"events": [`, func(e *Entry) error {
 			line, err := json.Marshal(e)
 			if err == nil {
-				_, err = fmt.Fprintf(out, "%s\n  %s", strings.Repeat(",", one(n > 1)), line)
+				_, err = fmt.Fprintf(console.SafeJSON(out), "%s\n  %s", strings.Repeat(",", one(n > 1)), line)
 			}
 			return err
 		}

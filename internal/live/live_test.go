@@ -35,6 +35,7 @@ func TestRecord_CommitsWithinAQuarterSecond(t *testing.T) {
 	})
 }
 
+// "Silent gaps when storage stalls"
 func TestRecord_AStalledDiskAndASplitLoseNothing(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		r.start(Options{Parts: true, Extensions: stall(3*time.Second, (*Session).Split)})
@@ -96,6 +97,7 @@ func TestRecord_UncountedLossIsUnknown(t *testing.T) {
 	})
 }
 
+// "The wall clock steps"
 func TestRecord_WallClockStepsDisturbNoOrder(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		var step atomic.Int64
@@ -262,6 +264,7 @@ func TestDiskWatch_WarnsLongBeforeTheFloor(t *testing.T) {
 	}
 }
 
+// "Several PDUs in one datagram": warnings are rate-limited.
 func TestRecord_NamesMalformedSendersSparingly(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		r.start(Options{})

@@ -303,4 +303,4 @@ func describe(s timeline.Status) statusJSON {
 	return out
 }
 
-func writeLine(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) }
+func writeLine(w io.Writer, v any) error { return json.NewEncoder(console.SafeJSON(w)).Encode(v) }

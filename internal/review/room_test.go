@@ -342,3 +342,18 @@ func TestRoom_FollowsARecordingAsItGrows(t *testing.T) {
 		}
 	})
 }
+
+func TestRoom_SeatsAreLimited(t *testing.T) {
+	var rs rooms
+	take := func(asker role) (taken int) {
+		for ; taken <= maxViewers; taken++ {
+			if _, err := rs.seat(asker); err != nil {
+				break
+			}
+		}
+		return taken
+	}
+	if watchers, leads := take(roleWatch), take(roleControl); watchers != maxViewers-keptForLeads || leads != keptForLeads {
+		t.Errorf("%d watchers and %d who may control got seats", watchers, leads)
+	}
+}

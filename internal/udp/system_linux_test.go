@@ -67,6 +67,7 @@ func expectOnly(t *testing.T, r *Receiver, want ...string) {
 	}
 }
 
+// "Go receives other multicast groups"
 func TestSystemGroupsOnOnePortNeitherMixNorDouble(t *testing.T) {
 	groups := []string{"239.1.2.3", "239.1.2.4", "ff15::3", "ff15::4", "ff12::5"}
 	others := []string{"10.1.0.255", "255.255.255.255", "10.1.0.2", "fd00:1::2", "fe80::2"}

@@ -161,7 +161,7 @@ func (c *Console) Status(ctx context.Context, follow bool) error {
 		case err != nil:
 			return err
 		case c.JSON && follow:
-			return json.NewEncoder(c.Stdout).Encode(s)
+			return json.NewEncoder(console.SafeJSON(c.Stdout)).Encode(s)
 		case c.JSON:
 			return console.JSON(c.Stdout, s)
 		case follow && console.Width(c.Stdout) > 0:
@@ -186,7 +186,7 @@ func (c *Console) Log(ctx context.Context, f hub.Filter, follow bool) error {
 			query.Set("hub", log.Hub)
 			query.Set("after", strconv.FormatInt(l.Number, 10))
 			if c.JSON {
-				err = json.NewEncoder(c.Stdout).Encode(l)
+				err = json.NewEncoder(console.SafeJSON(c.Stdout)).Encode(l)
 			} else {
 				_, err = fmt.Fprintln(c.Stdout, l.Time.Format("15:04:05Z"), l)
 			}
