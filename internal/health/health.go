@@ -276,6 +276,9 @@ func (x *examiner) result() *Result {
 		width := x.slice
 		if i == len(r.Load)-1 {
 			width = max(length-time.Duration(i)*x.slice, time.Second)
+			if r.WholeSeconds && length > 0 { // the last instant stands for a whole second
+				width += time.Second
+			}
 		}
 		r.Load[i] /= width.Seconds()
 	}

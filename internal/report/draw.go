@@ -156,7 +156,7 @@ func (d *drawing) timeAxis(left, top, bottom, from, to float64) func(float64) fl
 
 // clock words seconds as 2:03, or 1:02:03.
 func clock(seconds float64) string {
-	s := int64(math.Abs(seconds) + 1e-6)
+	s := int64(math.Round(math.Abs(seconds)))
 	text := fmt.Sprintf("%d:%02d", s/60, s%60)
 	if s >= 3600 {
 		text = fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)

@@ -87,7 +87,7 @@ func addMeasures[T any](t *table, rows []*T, measures []measure[T]) {
 				}
 				if *v > 0 && m.fault {
 					c.Class += " fault"
-				} else if *v > 0 && m.chart && len(rows) > 1 {
+				} else if *v > most/25 && m.chart && len(rows) > 1 {
 					c.Bar = coordinate(100 * *v / most)
 				}
 			}
@@ -131,7 +131,11 @@ func (st *story) participants() *table {
 	var rows []*analysis.Measures
 	for i := range shown {
 		e := &shown[i]
-		t.Rows = append(t.Rows, []cell{{Text: e.Name, Below: cmp.Or(e.Role, e.TypeName), Class: "side " + e.Force.Side().String()}})
+		name := cell{Text: e.Name, Below: cmp.Or(e.Role, e.TypeName), Class: "side " + e.Force.Side().String()}
+		if strings.Contains(strings.ToLower(name.Text), strings.ToLower(name.Below)) {
+			name.Below = ""
+		}
+		t.Rows = append(t.Rows, []cell{name})
 		rows = append(rows, &e.Measures)
 	}
 	if addMeasures(t, rows, deeds); len(shown) < len(busiest) {

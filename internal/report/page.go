@@ -29,7 +29,7 @@ type page struct {
 
 func (b *builder) page() *page {
 	p := &page{
-		Style: template.CSS(style), Title: cmp.Or(b.Title, b.profile, "After-action report"), Subtitle: b.subtitle(),
+		Style: template.CSS(style), Title: cmp.Or(b.Title, b.profile, b.subject()), Subtitle: b.subtitle(),
 		Notes: b.notes(), Gaps: b.gaps(), Comparison: b.compare(), Sections: b.sections,
 		Networks: b.networks(), Reckoning: b.reckoning(), Recordings: b.sources(),
 	}
@@ -52,11 +52,17 @@ func (b *builder) subtitle() string {
 	last := slices.MaxFunc(b.recordings, func(a, b *recording) int { return a.start.Compare(b.start) })
 	const layout = "2 January 2006"
 	days := slices.Compact([]string{first.start.Format(layout), last.start.Add(last.length).Format(layout)})
-	what := first.name
-	if len(b.recordings) > 1 {
-		what = console.Counted(len(b.recordings), "recording", "recordings")
+	if b.Title == "" && b.profile == "" {
+		return strings.Join(days, " to ")
 	}
-	return strings.Join(days, " to ") + " · " + what
+	return strings.Join(days, " to ") + " · " + b.subject()
+}
+
+func (b *builder) subject() string {
+	if len(b.recordings) == 1 {
+		return b.recordings[0].name
+	}
+	return console.Counted(len(b.recordings), "recording", "recordings")
 }
 
 // notes lists what a reader must know to read the figures rightly.

@@ -105,7 +105,11 @@ func (st *story) facts() []fact {
 	m, _ := ours(st.TrialSummary)
 	outOf(st.ObjectsDealtWith, st.Goals, "objects dealt with")
 	outOf(len(m.SearchOrder), st.ZonesToFind, "zones searched")
-	return append(facts, countFacts(&st.Counts)...)
+	counts := countFacts(&st.Counts)
+	if m.Shots != st.Shots {
+		counts[0].Name += ", all sides"
+	}
+	return append(facts, counts...)
 }
 
 func countFacts(c *analysis.Counts) (facts []fact) {

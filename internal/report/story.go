@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -185,6 +186,6 @@ func (st *story) event(entry *analysis.Entry) {
 	}
 	// What a person marked is never crowded out by what the simulators did.
 	if st.momentsSeen++; len(st.moments) < maxMoments || class == "bookmark" && len(st.moments) < 4*maxMoments {
-		st.moments = append(st.moments, moment{clock(at), class, entry.Text})
+		st.moments = append(st.moments, moment{clock(math.Floor(at)), class, entry.Text})
 	}
 }

@@ -186,7 +186,8 @@ func (st *story) drawStays(d *drawing, l *lane, y float64, x func(float64) float
 		}
 		d.add(class, pen{}.box(x(s.from), y+2, width, laneHeight-4), s.zone)
 		// The letters in a bar are smaller than other labels.
-		if text := shorten(s.zone, width*1.3); width > 22 && d.claim(orb.Bound{Min: orb.Point{x(s.from) + 1, y + 4}, Max: orb.Point{x(s.to) - 1, y + 8}}) {
+		text := shorten(s.zone, width*1.3)
+		if (text == s.zone || width > 22 && class != "stay") && d.claim(orb.Bound{Min: orb.Point{x(s.from) + 1, y + 4}, Max: orb.Point{x(s.to) - 1, y + 8}}) {
 			d.write("within middle", x(s.from)+width/2, y+13.5, text)
 		}
 	}

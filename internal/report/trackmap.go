@@ -21,14 +21,22 @@ const (
 	shades    = 3 // of each side's colour
 )
 
-// A trackMap draws a story from above, with north up.
+// A trackMap draws a story from above.
 type trackMap struct {
 	*story
 	*drawing
 	frame  geo.Frame
 	centre orb.Point // in metres
 	scale  float64
-	beyond int // trails that have a point which is not shown
+	turned bool // north is to the right
+	beyond int  // trails that have a point which is not shown
+	tags   []nameTag
+}
+
+// A nameTag waits until all that it must not cover has been drawn.
+type nameTag struct {
+	class, text string
+	at          orb.Point
 }
 
 // A key is an entry of a legend.
@@ -38,25 +46,41 @@ type key struct{ Class, Text string }
 func (st *story) trackMap() (d *drawing, legend []key, note string) {
 	m := &trackMap{story: st, drawing: &drawing{Title: "Map of the tracks", Width: pageWidth}}
 	m.chooseFrame()
-	if !m.fit() {
+	view, ok := m.view()
+	if !ok {
 		return nil, nil, ""
 	}
+	middle, north := view.Center(), "up"
+	// A long, narrow ground is turned to lie across the page.
+	if m.turned = view.Top()-view.Bottom() > 2*(view.Right()-view.Left())+5; m.turned {
+		view, north = m.turn(view.Min).Bound().Extend(m.turn(view.Max)), "to the right"
+	}
+	m.fit(view)
 	m.drawGround()
 	legend = append(m.drawTrails(), m.drawAction()...)
+	for _, t := range m.tags {
+		m.name(t.class, t.at, shorten(t.text, 150))
+	}
 	m.nameZones()
 	m.drawScale()
-	note = "Local coordinates, with north up."
-	if g, ok := geo.ToGeodetic(m.frame.FromENU(geo.Vec{X: m.centre[0], Y: m.centre[1]})); ok {
+	note = "Local coordinates, with north " + north + "."
+	if g, ok := geo.ToGeodetic(m.frame.FromENU(geo.Vec{X: middle[0], Y: middle[1]})); ok {
 		hemisphere := func(v float64, letters string) string {
 			if v < 0 {
 				return fmt.Sprintf("%.4f° %c", -v, letters[1])
 			}
 			return fmt.Sprintf("%.4f° %c", v, letters[0])
 		}
-		note = fmt.Sprintf("Centred on %s, %s, with north up.", hemisphere(g.Lat, "NS"), hemisphere(g.Lon, "EW"))
+		note = fmt.Sprintf("Centred on %s, %s, with north %s.", hemisphere(g.Lat, "NS"), hemisphere(g.Lon, "EW"), north)
 	}
 	if n := m.beyond + st.trailsLeftOut; n > 0 {
 		note += " Not shown in full: " + console.Counted(n, "track", "tracks") + "."
+	}
+	if st.Shots > maxMarks {
+		note += " There are too many shots to draw."
+	}
+	if st.Kills > maxMarks {
+		note += fmt.Sprintf(" Only %d of the kills are marked.", maxMarks)
 	}
 	return m.drawing, legend, note
 }
@@ -79,11 +103,11 @@ func (m *trackMap) chooseFrame() {
 	}
 }
 
-// flat returns a location in metres east and north.
+// flat returns a location in metres across and up the page.
 func (m *trackMap) flat(l pdu.Location) (orb.Point, bool) {
 	const horizon = -6e6 // the far side of the Earth would show through
 	v := m.frame.ToENU(l)
-	return orb.Point{v.X, v.Y}, m.frame.Holds(l) && v.Z > horizon
+	return m.turn(orb.Point{v.X, v.Y}), m.frame.Holds(l) && v.Z > horizon
 }
 
 // ground is flat for a point of the profile's map.
@@ -91,7 +115,14 @@ func (m *trackMap) ground(p orb.Point) (orb.Point, bool) {
 	if plan := &m.profile.Map; plan.World || !m.frame.IsLocal() {
 		return m.flat(plan.Location(profile.Point{p[0], p[1], 0}))
 	}
-	return p, true
+	return m.turn(p), true
+}
+
+func (m *trackMap) turn(p orb.Point) orb.Point {
+	if m.turned {
+		return orb.Point{p[1], -p[0]}
+	}
+	return p
 }
 
 func (m *trackMap) pixel(p orb.Point) orb.Point {
@@ -107,8 +138,8 @@ func (m *trackMap) spot(l pdu.Location) (orb.Point, bool) {
 
 func diagonal(b orb.Bound) float64 { return math.Hypot(b.Max[0]-b.Min[0], b.Max[1]-b.Min[1]) }
 
-// fit chooses the view. A few strays far away must not shrink the rest to a dot.
-func (m *trackMap) fit() bool {
+// view chooses what to show. A few strays far away must not shrink the rest to a dot.
+func (m *trackMap) view() (orb.Bound, bool) {
 	var xs, ys []float64
 	for _, t := range m.trails {
 		for _, l := range t.points {
@@ -118,7 +149,7 @@ func (m *trackMap) fit() bool {
 		}
 	}
 	if len(xs) == 0 {
-		return false
+		return orb.Bound{}, false
 	}
 	slices.Sort(xs)
 	slices.Sort(ys)
@@ -134,10 +165,13 @@ func (m *trackMap) fit() bool {
 	if diagonal(withGround) <= max(5*diagonal(view), 200) {
 		view = withGround
 	}
+	return view, true
+}
+
+func (m *trackMap) fit(view orb.Bound) {
 	width, height := max(view.Max[0]-view.Min[0], 5), max(view.Max[1]-view.Min[1], 5)
 	m.centre, m.scale = view.Center(), min((pageWidth-4*mapMargin)/width, (520-2*mapMargin)/height)
 	m.Height = max(int(height*m.scale)+2*mapMargin, 260)
-	return true
 }
 
 // eachOutline visits the rings of the zones and then the walls, in metres.
@@ -200,7 +234,7 @@ func (m *trackMap) drawGround() {
 	m.add("wall", walls, "")
 }
 
-// nameZones writes each name in its zone's top left corner, where few walk.
+// nameZones writes each name in an outer corner of its zone, where few walk.
 func (m *trackMap) nameZones() {
 	named := map[*profile.Zone]bool{nil: true}
 	m.eachOutline(func(z *profile.Zone, line []orb.Point) {
@@ -213,7 +247,11 @@ func (m *trackMap) nameZones() {
 		if text = shorten(text, width*1.15); width < 30 || box.Max[1]-box.Min[1] < 20 {
 			return
 		}
-		for _, y := range [...]float64{box.Min[1] + 15, box.Max[1] - 7} {
+		corners := []float64{box.Min[1] + 15, box.Max[1] - 7}
+		if box.Min[1] > float64(m.Height)/2 {
+			slices.Reverse(corners)
+		}
+		for _, y := range corners {
 			if x := box.Min[0] + 7; m.claim(orb.Bound{Min: orb.Point{x, y - 9}, Max: orb.Point{x + textWidth(text)/1.15, y}}) {
 				m.write("place", x, y, text)
 				return
@@ -258,7 +296,7 @@ func (m *trackMap) drawTrails() (legend []key) {
 		m.claim(orb.Bound{Min: last, Max: last}.Pad(4))
 		ends = append(ends, func() {
 			m.add("end "+class, pen{}.dot(last, 4.5), t.name)
-			m.name("who "+class, last, shorten(t.name, 150))
+			m.tags = append(m.tags, nameTag{"who " + class, t.name, last})
 		})
 	}
 	for _, end := range ends {
@@ -274,6 +312,9 @@ func (m *trackMap) drawTrails() (legend []key) {
 
 func (m *trackMap) drawAction() (legend []key) {
 	var hits, misses, paint, kills, goals pen
+	if m.Shots > maxMarks {
+		m.shots = nil
+	}
 	for _, s := range m.shots {
 		from, fromKnown := m.spot(s.from)
 		to, toKnown := m.spot(s.to)
@@ -299,6 +340,7 @@ func (m *trackMap) drawAction() (legend []key) {
 		if o := &m.profile.Objects[i]; o.Goal && o.Position != nil {
 			if at, ok := m.ground(orb.Point{o.Position[0], o.Position[1]}); ok {
 				goals = goals.diamond(m.pixel(at), 6)
+				m.claim(m.pixel(at).Bound().Pad(5))
 			}
 		}
 	}
