@@ -2,7 +2,6 @@ package main
 
 import (
 	"net"
-	"os"
 )
 
 func init() {
@@ -31,7 +30,6 @@ func benchMemory(s *session) {
 		}},
 		{"aar info", func(_, db string) usage { return s.run("aar", "info", db) }},
 		{"aar dump", func(_, db string) usage { return s.run("aar", "dump", db) }},
-		{"aar export", func(_, db string) usage { return s.run("aar", "export", db, "--format", "pcap", "-o", os.DevNull) }},
 	}
 	pdus := pick(s, 500_000, 2_000)
 	small, large := s.traffic(pdus), s.traffic(10*pdus)

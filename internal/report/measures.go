@@ -56,7 +56,7 @@ var deeds = []measure[analysis.Measures]{
 	{name: "Hits taken", of: func(m *analysis.Measures) *float64 { return count(m.HitsTaken) }, word: whole},
 	{name: "Deaths", of: func(m *analysis.Measures) *float64 { return count(m.Deaths) }, word: whole},
 	{name: "Collisions", of: func(m *analysis.Measures) *float64 { return count(m.Collisions) }, word: whole},
-	{name: "Objects dealt with", of: func(m *analysis.Measures) *float64 { return count(m.ObjectsDealtWith) }, word: whole},
+	{name: "Dealt with", of: func(m *analysis.Measures) *float64 { return count(m.ObjectsDealtWith) }, word: whole},
 	{name: "Distance", of: func(m *analysis.Measures) *float64 { return m.DistanceM }, word: length, chart: true},
 	{name: "Talk", of: func(m *analysis.Measures) *float64 { return &m.TalkS }, word: clock, chart: true},
 }

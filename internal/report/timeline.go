@@ -12,7 +12,7 @@ import (
 
 const (
 	laneLeft   = 128
-	laneHeight = 20
+	laneHeight = 18
 	laneSlices = 375
 )
 
@@ -118,7 +118,7 @@ func (st *story) timeline(gaps []analysis.Gap) *drawing {
 
 	y := top + 2
 	row := func(l *lane) float64 {
-		d.write("lane end", laneLeft-10, y+14, shorten(l.name, laneLeft-12))
+		d.write("lane end", laneLeft-10, y+13, shorten(l.name, laneLeft-12))
 		y += laneHeight
 		return y - laneHeight
 	}
@@ -155,8 +155,8 @@ func (l *lane) ticks(left, width, y float64) (p pen) {
 	most := float64(slices.Max(l.counts[:]))
 	for i, n := range l.counts {
 		if n > 0 {
-			height := 14 * max(float64(n)/most, min(0.75, 3/most), 0.12)
-			p = p.box(left+width*float64(i)/laneSlices, y+17-height, width/laneSlices, height)
+			height := 13 * max(float64(n)/most, min(0.75, 3/most), 0.12)
+			p = p.box(left+width*float64(i)/laneSlices, y+15.5-height, width/laneSlices, height)
 		}
 	}
 	return p
@@ -170,7 +170,7 @@ func (l *lane) runs(left, width, y float64) (p pen) {
 			i++
 		}
 		if i > from {
-			p = p.box(left+width*float64(from)/laneSlices, y+5, width*float64(i-from)/laneSlices, 10)
+			p = p.box(left+width*float64(from)/laneSlices, y+4, width*float64(i-from)/laneSlices, 10)
 		}
 	}
 	return p
@@ -188,7 +188,7 @@ func (st *story) drawStays(d *drawing, l *lane, y float64, x func(float64) float
 		// The letters in a bar are smaller than other labels.
 		text := shorten(s.zone, width*1.3)
 		if (text == s.zone || width > 22 && class != "stay") && d.claim(orb.Bound{Min: orb.Point{x(s.from) + 1, y + 4}, Max: orb.Point{x(s.to) - 1, y + 8}}) {
-			d.write("within middle", x(s.from)+width/2, y+13.5, text)
+			d.write("within middle", x(s.from)+width/2, y+12, text)
 		}
 	}
 }
