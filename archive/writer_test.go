@@ -193,7 +193,10 @@ func TestOpen_NamesWhatIsWrong(t *testing.T) {
 		if _, err := Open(path); !errors.Is(err, c.want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s: got %v, want %v with the path", name, err, c.want)
 		}
-		if _, err := Create(path, WriteOptions{Append: true}); name != "absent" && !errors.Is(err, c.want) {
+		if w, err := Create(path, WriteOptions{Append: true}); name == "absent" || name == "empty" {
+			must(t, err) // a recorder that is killed at once leaves an empty file
+			must(t, w.Close())
+		} else if !errors.Is(err, c.want) {
 			t.Errorf("%s: appending got %v, want %v", name, err, c.want)
 		}
 	}
