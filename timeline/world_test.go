@@ -148,7 +148,7 @@ func TestWorld_EmissionsAddUpBySystemAndBeam(t *testing.T) {
 			for _, beam := range system.Beams {
 				beams = append(beams, beam.Number)
 			}
-			got += fmt.Sprint(system.Number, "", beams)
+			got += fmt.Sprintf("%d%d", system.Number, beams)
 		}
 		if got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)

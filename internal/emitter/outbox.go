@@ -97,7 +97,7 @@ type stamper struct {
 }
 
 func (s *stamper) stamp(p pdu.Raw, now time.Time) {
-	if now != s.now { //nolint:staticcheck // asks only whether it is the very same reading
+	if now != s.now { // asks only whether it is the very same reading
 		if s.hour.IsZero() {
 			s.hour = now.Add(-time.Duration(now.UnixNano()) % time.Hour)
 		}
