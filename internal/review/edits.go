@@ -152,7 +152,10 @@ func (e *edit) signal(s archive.Signal) error {
 	if err != nil {
 		return err
 	}
-	if !span.Live || span.End == 0 {
+	if span.Live && span.End == 0 {
+		return refuse(http.StatusConflict, "the recorder is waiting for its first trial: start that at its keyboard, or with aar send start")
+	}
+	if !span.Live {
 		return refuse(http.StatusConflict, "trials are started and stopped only while the recording runs: aar trials changes them afterwards")
 	}
 	now := annotate.Now(span)

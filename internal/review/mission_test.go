@@ -12,11 +12,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"hotwash/archive"
 	"hotwash/internal/profile"
 	"hotwash/internal/recorder"
 	"hotwash/internal/scenario"
 	"hotwash/internal/testkit/tape"
 	"hotwash/pdu"
+	"hotwash/timeline"
 )
 
 // mission serves the first part of the search mission, with its profile.
@@ -122,4 +124,35 @@ func TestMission_VoiceLiesWhereItsClipsSay(t *testing.T) {
 	talk := get[activityJSON](r, trial+"/activity?to_s=4&bins=4").Talk[lane.ID]
 	near(t, "talk in the first second", talk[0], 0, 0)
 	near(t, "talk in the fourth", talk[3], 1, 0)
+}
+
+// "Long recordings will not open": all but the two ends is made unreadable, so any
+// route that read through the recording would fail.
+func TestLongRecording_IsReadOnlyWhereItIsLookedAt(t *testing.T) {
+	r := newRig(t, Options{Path: t.TempDir()})
+	w, err := archive.Create(r.path("trial.db"), archive.WriteOptions{Scratch: true})
+	check(t, err)
+	stream, world := w.OpenStream(archive.Stream{Kind: archive.StreamFile}), timeline.NewWorld()
+	for hour := range time.Duration(9) {
+		for s := range time.Duration(20) {
+			d := archive.Datagram{Key: archive.Key{Time: tape.Start.Add(hour*time.Hour + s*time.Second), Stream: stream}}
+			d.Payload = tank(1, float64(100*hour+s), 1).Append(nil)
+			if check(t, w.Append(&d)); s == 0 {
+				w.PutKeyframe(archive.Keyframe{At: d.Key, PDUs: int64(20 * hour), Standing: world.Standing(d.Time)})
+			}
+			world.Apply(&d, d.Payload)
+		}
+		// Another stream keeps the hours from being sealed into one block.
+		stream = w.OpenStream(archive.Stream{Kind: archive.StreamFile, Name: fmt.Sprint(hour)})
+	}
+	w.AddEntities([]archive.Entity{{Exercise: 1, ID: tape.ID(1), First: tape.Start, Last: tape.Start, States: 1}})
+	check(t, w.Close())
+	execSQL(t, r.path("trial.db"), `UPDATE blocks SET crc = crc + 1 WHERE min_ns BETWEEN ? AND ?`,
+		tape.Start.Add(2*time.Hour), tape.Start.Add(5*time.Hour))
+	r.ask(422, "GET", trial+"/frame?at_s=10810", "")
+	for _, route := range []string{"", "/events?last=true", "/clips", "/trails?from_s=25201&to_s=25210", "/entity?key=1/1:1:1&at_s=25210"} {
+		r.ask(200, "GET", trial+route, "")
+	}
+	f, _ := r.still(trial + "/frame?at_s=25210")
+	near(t, "the tank in hour seven", f.Entities[first].X, 710, 0.01)
 }
