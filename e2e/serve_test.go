@@ -87,22 +87,15 @@ func TestServe_ShowsTheConvoyAsStateDoes(t *testing.T) {
 	testkit.Command(t, "aar") // built before the temporary folder changes
 	t.Setenv("TMPDIR", scratch)
 	s := startServing(t, "serve", path)
-	var state struct {
-		Entities []struct {
-			ID       string
-			Exercise int
-			Lat, Lon float64
-		}
-	}
-	err := json.Unmarshal(testkit.Run(t, testkit.Command(t, "aar"), "state", path, "--at", "31.7", "--json"), &state)
-	if err != nil || len(state.Entities) == 0 {
-		t.Fatal(state, err)
+	state := stateAt(t, path, "31.7")
+	if len(state.Entities) == 0 {
+		t.Fatal("aar state has no entity")
 	}
 	for _, want := range state.Entities {
 		var got struct{ Lat, Lon float64 }
-		s.ask("GET", fmt.Sprintf("/recordings/convoy.pcap/entity?at_s=31.7&key=%d/%s", want.Exercise, want.ID), "", &got)
-		if math.Hypot(got.Lat-want.Lat, got.Lon-want.Lon) > 1e-9 {
-			t.Errorf("%s is at %v, and aar state has %v", want.ID, got, want)
+		s.ask("GET", "/recordings/convoy.pcap/entity?at_s=31.7&key=1/"+want.ID, "", &got)
+		if math.Hypot(got.Lat-*want.Lat, got.Lon-*want.Lon) > 1e-9 {
+			t.Errorf("%s is at %v, and aar state has %v, %v", want.ID, got, *want.Lat, *want.Lon)
 		}
 	}
 	var statistics struct{ Shots int }

@@ -58,10 +58,10 @@ func TestAccess_NeedsATokenOffLoopback(t *testing.T) {
 		}
 	}
 	r := newRig(t, Options{Path: dir, Listen: Listen{Address: ":0"}})
-	r.Handle("GET /console", http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) { fmt.Fprint(w, MayControl(q)) }))
+	r.HandleJSON("GET", "/console", func(q *http.Request, _ func(any) error) (any, error) { return MayControl(q), nil })
 	stranger := *r
 	for _, stranger.token = range []string{"", "wrong", r.token[:10]} {
-		for _, path := range []string{"/", "/assets/a.js", "/console", "/?token=", apiRoot + "/server", apiRoot + trial, apiRoot + trial + "/room"} {
+		for _, path := range []string{"/", "/assets/a.js", apiRoot + "/console", "/?token=", apiRoot + "/server", apiRoot + trial, apiRoot + trial + "/room"} {
 			if w := stranger.raw("GET", path, ""); w.Code != 401 || w.Header().Get("Set-Cookie") != "" {
 				t.Errorf("%s with token %q: status %d", path, stranger.token, w.Code)
 			}
@@ -73,10 +73,10 @@ func TestAccess_NeedsATokenOffLoopback(t *testing.T) {
 	if w.Code != 303 || w.Header().Get("Location") != "/other.example" || !cookie.HttpOnly {
 		t.Errorf("a link gives %d, %v", w.Code, w.Header())
 	}
-	if w := stranger.raw("GET", "/console", "", "Cookie", cookie.Name+"="+cookie.Value); w.Body.String() != "false" {
+	if w := stranger.raw("GET", apiRoot+"/console", "", "Cookie", cookie.Name+"="+cookie.Value); w.Body.String() != "false\n" {
 		t.Errorf("with the watcher's cookie: %s", w.Body)
 	}
-	if w := r.raw("GET", "/console", ""); w.Body.String() != "true" {
+	if w := r.raw("GET", apiRoot+"/console", ""); w.Body.String() != "true\n" {
 		t.Errorf("with the controlling token: %s", w.Body)
 	}
 }

@@ -223,7 +223,11 @@ func TestAPI_BoundsEachRequest(t *testing.T) {
 func TestDownloads_EveryOneOfferedWorks(t *testing.T) {
 	r, scratch := newRig(t, Options{}), t.TempDir()
 	t.Setenv("TMPDIR", scratch)
-	for _, d := range get[overviewJSON](r, trial).Downloads {
+	offered := get[overviewJSON](r, trial).Downloads
+	if len(offered) < 10 || offered[0].Format != "report" {
+		t.Errorf("it offers %v", offered)
+	}
+	for _, d := range offered {
 		w := r.raw("GET", apiRoot+trial+"/download/"+d.Format+"?trial=1&to_s=11", "")
 		kind, params, _ := mime.ParseMediaType(w.Header().Get("Content-Disposition"))
 		if w.Code != http.StatusOK || kind != "attachment" || !strings.HasPrefix(params["filename"], "trial-trial-1-0-11s.") || w.Body.Len() < 100 {

@@ -15,9 +15,7 @@ import (
 )
 
 const (
-	// liveLag is how far behind its end a growing recording is followed, so that
-	// its voice can be fetched in time. Within followingLag it counts as followed.
-	liveLag      = time.Second
+	// Within followingLag of its end, a growing recording counts as followed.
 	followingLag = 3 * time.Second
 	maxStepPDUs  = 100_000
 )
@@ -95,7 +93,7 @@ func newDeck(ctx context.Context, rec *recording, f *facts, output Output, from 
 	case from != nil:
 		err = d.resume(from)
 	case f.Live && options.Start == 0 && options.Limits == nil && options.Loop == nil && d.Status().Live:
-		err = d.follow()
+		err = d.CatchUp()
 	}
 	return d, err
 }
@@ -187,7 +185,7 @@ func (d *deck) obey(ctx context.Context, c *command) error {
 	case c.Do == "loop":
 		return d.loop(c.Loop)
 	case c.Do == "live":
-		return d.follow()
+		return d.CatchUp()
 	}
 	return usage.Errorf("the transport cannot do %.40q so: it takes play, pause, stop, seek with at_s, "+
 		"step with seconds or up to %d pdus, event with a direction, loop and live", c.Do, maxStepPDUs)
@@ -221,20 +219,12 @@ func (d *deck) loop(l *loopJSON) error {
 	return d.SetLoop(&timeline.Range{From: d.within(l.A), To: d.within(l.B)})
 }
 
-func (d *deck) follow() error {
-	if err := d.CatchUp(); err != nil {
-		return err
-	}
-	s := d.Status()
-	return d.Seek(max(s.Limits.From, s.Limits.To-liveLag))
-}
-
 // resume restores as much as still makes sense: the file may have changed.
 func (d *deck) resume(r *resume) error {
 	d.commanding.Lock()
 	defer d.commanding.Unlock()
 	if r.Live && d.Status().Live {
-		return d.follow()
+		return d.CatchUp()
 	}
 	d.Pause()
 	if err := d.Seek(d.within(r.AtS)); err != nil {

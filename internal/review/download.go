@@ -11,8 +11,11 @@ import (
 	"strconv"
 
 	"hotwash/internal/export"
+	"hotwash/internal/report"
 	"hotwash/internal/selection"
 )
+
+const reportFormat = "report"
 
 type downloadJSON struct {
 	Format string `json:"format"`
@@ -22,7 +25,7 @@ type downloadJSON struct {
 }
 
 func downloads(withVoice bool) []downloadJSON {
-	var all []downloadJSON
+	all := []downloadJSON{{reportFormat, "Report (HTML)", ".html"}}
 	for _, d := range export.Downloads() {
 		if d.Format != "wav" || withVoice {
 			all = append(all, downloadJSON{d.Format, d.Label, d.Extension})
@@ -62,8 +65,12 @@ func download(q *query) (any, error) {
 }
 
 func (q *query) produce(ctx context.Context, format string, request selection.Request, output string) error {
+	if format == reportFormat {
+		job := report.Job{Inputs: []string{q.file}, Selection: request, Types: q.server.types, Output: output, Stderr: io.Discard}
+		return job.Run(ctx)
+	}
 	job := export.Job{Inputs: []string{q.file}, Selection: request, Format: format, Output: output, Stderr: io.Discard}
-	job.WAV.CVSDOrder = q.server.options.CVSDOrder
+	job.WAV.CVSDOrder, job.Timeouts, job.Types = q.server.options.CVSDOrder, q.server.options.Timeouts, q.server.types
 	return job.Run(ctx)
 }
 
