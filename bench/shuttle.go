@@ -65,7 +65,7 @@ func seekTime(db string, positions []time.Duration) float64 {
 }
 
 func benchShuttle(s *session) {
-	entities, pdus := pick(s, 10_000, 500), pick(s, 1_500_000, 60_000)
+	entities, pdus := pick(s, 10_000, 500), pick(s, 1_000_000, 60_000)
 	short, shortLength := s.longBattle(entities, pdus)
 	long, longLength := s.longBattle(entities, 10*pdus)
 	seek := row{work: "Seek, 10,000 entities", unit: "ms", peer: "a tenth of the length", target: ratioAtMost(1.5)}

@@ -94,7 +94,7 @@ func (t *timings) measure(c cable, plan schedule, send func(addr string) usage) 
 
 func benchTiming(c cable) {
 	s := c.s
-	length := pick(s, 20*time.Second, 2*time.Second) // long enough to cross from block to block
+	length := pick(s, 16*time.Second, 2*time.Second) // long enough to cross from block to block
 	pcap := s.cached("timing.pcap", func(path string) {
 		s.run("aar", "simulate", "battle", "--entities", "400", "--rate", "2000", "--duration", length.String(), "-o", path)
 	})
