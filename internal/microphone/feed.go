@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"hotwash/archive"
 	"hotwash/internal/audiodev"
 	"hotwash/internal/soundfile"
-	"hotwash/internal/voice"
 	"hotwash/vox"
 )
 
@@ -51,7 +51,7 @@ type feed struct {
 // A tap is one microphone on a feed.
 type tap struct {
 	spec
-	mic    *voice.Mic
+	inlet
 	clock  *vox.Clock
 	silent time.Duration // so far
 	heard  bool          // ever
@@ -141,9 +141,14 @@ func (f *feed) readPipe(in io.Reader, rawRate int) {
 	}
 }
 
-// pump gives the microphones about a step of what waits, and reports whether
-// there is more.
-func (f *feed) pump(r *Rig) (more bool) {
+// pump gives the microphones about a step of what waits, up to a time, and
+// reports whether there is more.
+func (f *feed) pump(r *Rig, until archive.Time) (more bool) {
+	defer func() {
+		for _, t := range f.taps {
+			t.release(until)
+		}
+	}()
 	for fed := time.Duration(0); fed < step; {
 		select {
 		case b, open := <-f.buffers:
@@ -192,10 +197,14 @@ func (f *feed) end(r *Rig) {
 // rest writes what the clocks hold back, and closes the open clips.
 func (f *feed) rest() {
 	for _, t := range f.taps {
-		if t.clock != nil {
-			t.place(t.clock.Flush())
-		}
-		t.mic.Close()
+		t.flushClock()
+		t.close()
+	}
+}
+
+func (t *tap) flushClock() {
+	if t.clock != nil {
+		t.add(t.clock.Flush()...)
 	}
 }
 
@@ -204,7 +213,7 @@ func (t *tap) write(r *Rig, f *feed, b buffer) {
 	if t.clock == nil {
 		t.clock = vox.NewClock(b.rate, time.Duration(r.began))
 	}
-	t.place(t.clock.Add(time.Duration(r.timeOf(b.arrived)), samples))
+	t.add(t.clock.Add(time.Duration(r.timeOf(b.arrived)), samples)...)
 
 	if audible(samples) {
 		t.silent, t.heard, t.warned = 0, true, false
@@ -214,12 +223,6 @@ func (t *tap) write(r *Rig, f *feed, b buffer) {
 	if !t.warned && (t.silent >= silentLater || !t.heard && t.silent >= silentAtFirst) {
 		t.warned = true
 		r.incident(fmt.Sprintf("microphone %s gives pure silence: is %s muted, or the wrong input?", t.channel, f.name))
-	}
-}
-
-func (t *tap) place(sounds []vox.Sound) {
-	for _, s := range sounds {
-		t.mic.Write(s)
 	}
 }
 

@@ -19,7 +19,7 @@ const stdinName = "-"
 // A file is sound from another recorder, which keeps its own clock.
 type file struct {
 	spec
-	mic    *voice.Mic
+	inlet
 	closer io.Closer
 	reader *soundfile.Reader
 
@@ -27,7 +27,6 @@ type file struct {
 	read    int64 // samples
 	audible bool
 	ended   bool
-	buffer  []int16
 }
 
 func (s spec) fileName() string {
@@ -63,20 +62,20 @@ func openFile(s spec, stdin *os.File, rawRate int) (_ *file, err error) {
 // reached returns the time of the next sample.
 func (f *file) reached() archive.Time { return f.start.Add(vox.Length(f.read, f.reader.Rate)) }
 
-// advance feeds the microphone up to about a time. What the user should know
+// advance feeds the microphone up to a time. What the user should know
 // about the file goes to warn; what is before any damage is kept.
 func (f *file) advance(to archive.Time, warn func(string)) {
+	defer f.release(to)
 	for !f.ended && f.reached() < to {
-		var err error
 		from := f.reached()
-		f.buffer, err = f.reader.Read(f.buffer[:0])
-		f.read, f.audible = f.read+int64(len(f.buffer)), f.audible || audible(f.buffer)
-		f.mic.Write(vox.Sound{Span: voice.SpanOf(from, f.reached()), Rate: f.reader.Rate, Samples: f.buffer})
+		samples, err := f.reader.Read(nil)
+		f.read, f.audible = f.read+int64(len(samples)), f.audible || audible(samples)
+		f.add(vox.Sound{Span: voice.SpanOf(from, f.reached()), Rate: f.reader.Rate, Samples: samples})
 		if err == nil {
 			continue
 		}
 		f.ended = true
-		f.mic.Close()
+		f.close()
 		length := f.reached().Sub(f.start).Seconds()
 		switch {
 		case !errors.Is(err, io.EOF):

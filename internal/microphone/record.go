@@ -31,6 +31,9 @@ func (r *Rig) Extension(endWithInput bool) live.Extension {
 				return nil
 			}
 			err := r.Flush(ctx, rec, now)
+			if final && !r.stopped && err == nil {
+				err = r.endFile(rec.Writer(), now)
+			}
 			if len(r.feeds) > 0 && r.Ended() && !told && !final {
 				if told = true; endWithInput && !traffic {
 					session.Stop()
@@ -66,10 +69,13 @@ func (r *Rig) Beside(ctx context.Context, stderr io.Writer) func(*recorder.Recor
 			}
 			r.Start(began, func(text string) { console.Warnf(stderr, "%s", text) })
 		}
-		if final {
+		switch {
+		case final:
 			r.Stop()
-		} else if !r.config.Live {
+		case !r.config.Live:
 			return nil // position 0 is known only at the end
+		default:
+			now = max(now, r.timeOf(time.Now())) // the traffic may be idle
 		}
 		return r.Flush(ctx, rec, now)
 	}

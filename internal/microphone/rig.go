@@ -163,7 +163,7 @@ func (r *Rig) addFile(text string) error {
 	}
 	if piped {
 		f := newFeed(s.fileName())
-		f.pipe, f.taps = true, []*tap{{spec: s, mic: mic}}
+		f.pipe, f.taps = true, []*tap{{spec: s, inlet: inlet{mic: mic}}}
 		r.feeds = append(r.feeds, f)
 		return nil
 	}
@@ -200,7 +200,7 @@ func (r *Rig) addDevices() error {
 		if i < 0 {
 			i, devices, feeds = len(devices), append(devices, device), append(feeds, newFeed(fmt.Sprintf("sound input %q", device.Name)))
 		}
-		feeds[i].taps = append(feeds[i].taps, &tap{spec: s, mic: mic})
+		feeds[i].taps = append(feeds[i].taps, &tap{spec: s, inlet: inlet{mic: mic}})
 	}
 	for i, f := range feeds {
 		if err := r.addFeed(f, recordFrom(devices[i])); err != nil {
@@ -260,7 +260,7 @@ func (r *Rig) Flush(ctx context.Context, rec *recorder.Recorder, now archive.Tim
 	for steps, more := 1, true; more && ctx.Err() == nil; steps++ {
 		more = w != nil && r.advanceFiles(until)
 		for _, f := range r.feeds {
-			more = f.pump(r) || more
+			more = f.pump(r, until) || more
 		}
 		if err := r.mics.Flush(w); err != nil {
 			return err
@@ -290,6 +290,21 @@ func (r *Rig) Flush(ctx context.Context, rec *recorder.Recorder, now archive.Tim
 		r.notes = nil
 	}
 	return ctx.Err()
+}
+
+// endFile queues the last of a file that ends now, with its clips closed, while
+// the recording goes on in another.
+func (r *Rig) endFile(w *archive.Writer, now archive.Time) error {
+	for _, f := range r.feeds {
+		for _, t := range f.taps {
+			t.flushClock()
+			t.release(now)
+		}
+	}
+	for _, m := range r.channels {
+		m.Close()
+	}
+	return r.mics.Flush(w)
 }
 
 // placeFiles gives each file its start, once the recording has one. In a live

@@ -37,6 +37,7 @@ type desk struct {
 	take      func([]int16, int) // nil while the card is closed
 	unplugged bool
 	fastPPM   float64
+	lag       time.Duration
 	warnings  []string
 }
 
@@ -52,7 +53,7 @@ func withDesk(t *testing.T, use func(*desk)) {
 			s := spec{channel: name, input: i + 1}
 			mic, err := d.addChannel(s, "card")
 			d.must(err)
-			f.taps = append(f.taps, &tap{spec: s, mic: mic})
+			f.taps = append(f.taps, &tap{spec: s, inlet: inlet{mic: mic}})
 		}
 		d.must(d.addFeed(f, d.openCard))
 		d.rec, err = recorder.Create(filepath.Join(t.TempDir(), "trial.db"),
@@ -100,7 +101,7 @@ func (d *desk) hear(left, right []int16) {
 }
 
 func (d *desk) commit() {
-	d.must(errors.Join(d.Flush(d.t.Context(), d.rec, now()), d.rec.Commit(now()), d.rec.Writer().Sync()))
+	d.must(errors.Join(d.Flush(d.t.Context(), d.rec, now().Add(-d.lag)), d.rec.Commit(now().Add(-d.lag)), d.rec.Writer().Sync()))
 }
 
 func (d *desk) expectBeeps(channel string, want ...time.Duration) {
@@ -206,4 +207,27 @@ func TestRig_IsHeardWholeByAReplayThatFollowsIt(t *testing.T) {
 			t.Errorf("of 3 s of sound, %v was played and %v sent as radio", loud, sent)
 		}
 	})
+}
+
+func TestRig_ASplitLosesNothingAndOverlapsNothing(t *testing.T) {
+	for _, lag := range []time.Duration{0, 333 * ms} { // of the recording's clock
+		withDesk(t, func(d *desk) {
+			d.lag = lag
+			d.hear(slices.Concat(room(time.Second), beep()), room(2*time.Second))
+			first, end := d.rec, now().Add(-lag)
+			d.must(errors.Join(d.Flush(d.t.Context(), first, end), d.endFile(first.Writer(), end), first.Writer().Sync()))
+			var err error
+			d.rec, err = recorder.Create(filepath.Join(t.TempDir(), "next.db"), recorder.Options{Start: end})
+			d.must(err)
+			defer d.rec.Close(0)
+			d.hear(slices.Concat(beep(), room(2*time.Second)), room(3*time.Second))
+
+			before, _ := first.Reader().MicExtent("left", 0, now())
+			after, _ := d.rec.Reader().MicExtent("left", 0, now())
+			if clips, talk := d.channels[0].Totals(); before.End != end || after.Start != end || clips != 2 || (talk-2*time.Second).Abs() > 20*ms {
+				t.Errorf("lag %v: the sound parts %v and %v from the split, with %v of talk in %d clips",
+					lag, before.End.Sub(end), after.Start.Sub(end), talk, clips)
+			}
+		})
+	}
 }
