@@ -5,6 +5,8 @@ VERSION ?= $(shell scripts/version)
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 export CGO_ENABLED := 1
+# Builds and tests then share what they compile.
+export GOFLAGS += -trimpath
 
 LDFLAGS      := -s -w -X hotwash/internal/cli.Version=$(VERSION)
 LINT_VERSION := v2.15.0
@@ -21,7 +23,7 @@ BENCH_TOOLS  := $(SYSTEM_TOOLS) tcpdump tcpreplay
 .NOTPARALLEL:
 
 build: compiler $(PAGE)
-	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 # DEMO gives flags of aar demo: make demo DEMO='--no-browser --listen :8080'
 demo: build
@@ -67,10 +69,10 @@ dist: build man windows
 
 windows: $(PAGE)
 	@scripts/ensure $(MINGW)
-	GOOS=windows GOARCH=amd64 CC=$(MINGW) go build -trimpath -ldflags '$(LDFLAGS) -extldflags -static' -o bin/windows/ ./cmd/...
+	GOOS=windows GOARCH=amd64 CC=$(MINGW) go build -ldflags '$(LDFLAGS) -extldflags -static' -o bin/windows/ ./cmd/...
 
 man: compiler
-	scripts/manual -trimpath -ldflags '$(LDFLAGS)'
+	scripts/manual -ldflags '$(LDFLAGS)'
 
 docs: man
 	cp bin/man/commands.md docs/

@@ -1,0 +1,167 @@
+//go:build system
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"hotwash/internal/testkit"
+)
+
+var (
+	shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```")
+	// ours matches a line that runs one of our commands. The others set a machine up.
+	ours = regexp.MustCompile(`(^|\| )(capture|replay|aar) `)
+	// endless matches what a command says once it has begun work that ends only with Ctrl-C.
+	endless = regexp.MustCompile(`(?m)^(listening on |review: |playing |Sending to |hub: |waiting )`)
+	// written matches the files that a line writes, or wants to find missing.
+	written = regexp.MustCompile(`(?:-o|capture|aar hub) ([\w.-]+)`)
+	mention = regexp.MustCompile(`[\w-]+(\.[a-z]+)+|recordings`)
+)
+
+// manualFixtures makes each file that the manual's commands read.
+const manualFixtures = `set -e
+aar simulate search --trials 20 --murmur --date 2026-03-01T14:00:00Z -o search.pcap
+sox -n -r 16000 -c 2 -b 16 desk.wav synth 1 pinknoise vol 0.3 pad 5 1
+sox desk.wav pocket.flac && cp desk.wav leader.wav
+capture day.db --read search.pcap --profile search.toml --mic-file leader=desk.wav#1 --mic-file medic=desk.wav#2 --keep-audio
+printf 'trial,team,condition\n1,red,day\n2,red,night\n3,blue,day\n4,blue,night\n' >runs.csv
+aar trials tag day.db --sheet runs.csv
+aar mark day.db ambush --at 12:40
+mkdir recordings
+for copy in trial.db search.db monday.db tuesday.db exercise.db recordings/day.db; do cp day.db $copy; done
+cp "$0" exercise.pcap && cp "$0" charlie.pcap && editcap "$0" exercise.pcapng
+gzip <"$0" >east.pcap.gz && zstd -q <"$0" >west.pcap.zst && cp "$1" convoy.log
+for site in alpha bravo; do capture $site.db --read "$0" --site $site; done
+capture voice.db --mic-file leader=desk.wav@2010-01-06T15:48:50Z
+aar cut "$0" --end 10 -o day-001.db && aar cut "$0" --start 10 --end 20 -o day-002.db && aar cut "$0" --start 20 -o day-003.db
+`
+
+// A desk is where a reader tries the manual: a machine with a network and a sound card.
+type desk struct {
+	host     *testkit.Host
+	fixtures string
+}
+
+func newDesk(t *testing.T) desk {
+	startSoundServer(t)
+	testkit.Run(t, "pactl", "load-module", "module-null-source", "source_name=USB", "description=USB", "channels=2")
+	d := desk{testkit.NewHost(t), t.TempDir()}
+	testkit.Connect(d.host, testkit.NewHost(t), "eth1", 1)
+	d.host.IP("addr add 192.168.1.10/24 broadcast + dev eth1")
+	d.host.IP("route add default dev eth1")
+	t.Setenv("PATH", filepath.Dir(testkit.Command(t, "aar"))+":"+os.Getenv("PATH"))
+	testkit.Run(t, "bash", "-c", "cd "+d.fixtures+" && "+manualFixtures, testkit.Capture(t, "convoy.pcap"), testkit.Capture(t, "convoy.log"))
+	return d
+}
+
+// try runs a line in a folder. It gives the line the files that it reads, and
+// presses Ctrl-C once it has begun something endless.
+func (d desk) try(t *testing.T, dir, line string) {
+	line, _, _ = strings.Cut(line, " # ")
+	line = strings.TrimSuffix(strings.TrimSpace(line), " &")
+	var outputs []string
+	for _, match := range written.FindAllStringSubmatch(line, -1) {
+		if !strings.Contains(line, "--append") {
+			outputs = append(outputs, match[1])
+			testkit.Run(t, "sh", "-c", `cd "$0" && rm -rf "./$1" "./${1%.db}"-0*.db`, dir, match[1])
+		}
+	}
+	for _, name := range mention.FindAllString(line, -1) {
+		if name == "search.toml" && strings.Contains(line, "simulate") {
+			testkit.Run(t, "rm", "-f", dir+"/search.toml", dir+"/search.geojson")
+		} else if _, err := os.Stat(filepath.Join(d.fixtures, name)); err == nil && !slices.Contains(outputs, name) {
+			testkit.Run(t, "sh", "-c", `cd "$0" && cp -rn "$1" $(test "$1" = search.toml && echo search.geojson) "$2" || test -e "$2/$1"`, d.fixtures, name, dir)
+		}
+	}
+	// The shell outlives the Ctrl-C, to tell how the command took it.
+	cmd := d.host.Command("bash", "-c", "trap : INT; "+line+"; exit $?")
+	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	p := testkit.StartCmd(t, cmd)
+	_, ended := p.Await(endless)
+	if ended == nil {
+		time.Sleep(300 * time.Millisecond) // a failure in its first moments should show
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGINT)
+	}
+	if err := p.Wait(); err != nil && (ended != nil || !strings.Contains(p.Stderr(), ": interrupted")) {
+		t.Errorf("%s: %v\n%s", line, err, p.Stderr())
+	}
+}
+
+func manualPages(t *testing.T) map[string]string {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(testkit.Root(t), "docs", "*.md"))
+	pages := map[string]string{}
+	for _, path := range append(paths, filepath.Join(testkit.Root(t), "README.md")) {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pages[path] = string(text)
+	}
+	return pages
+}
+
+func TestSystemManual_ItsCommandsRun(t *testing.T) {
+	d, tried := newDesk(t), 0
+	for path, text := range manualPages(t) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			for _, block := range shellBlock.FindAllStringSubmatch(text, -1) {
+				dir := t.TempDir()
+				for line := range strings.Lines(strings.ReplaceAll(block[1], "\\\n", "")) {
+					if ours.MatchString(line) {
+						d.try(t, dir, line)
+						tried++
+					}
+				}
+			}
+		})
+	}
+	t.Log(tried, "commands")
+}
+
+func TestSystemManual_ItsLinksAndTargetsExist(t *testing.T) {
+	pages := manualPages(t)
+	makefile := string(testkit.Run(t, "cat", filepath.Join(testkit.Root(t), "Makefile")))
+	for path, text := range pages {
+		for _, target := range regexp.MustCompile("(?m)(?:^|`|^sudo )make ([a-z-]+)(?:`|$| +[#A-Z])").FindAllStringSubmatch(text, -1) {
+			if !strings.Contains(makefile, "\n"+target[1]+":") {
+				t.Errorf("%s: there is no make %s", path, target[1])
+			}
+		}
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^)]*)\)`).FindAllStringSubmatch(text, -1) {
+			to := path
+			if link[1] != "" {
+				to = filepath.Join(filepath.Dir(path), link[1])
+			}
+			heading := "(?im)^#+ .?" + strings.ReplaceAll(regexp.QuoteMeta(link[2]), "-", `\W+`) + `\W*$`
+			if _, err := os.Stat(to); err != nil || link[2] != "" && !regexp.MustCompile(heading).MatchString(pages[to]) {
+				t.Errorf("%s: the link %s leads nowhere", path, link[0])
+			}
+		}
+	}
+}
+
+func TestSystemManual_TheReferenceIsCurrentAndEachCommandHasAnExample(t *testing.T) {
+	root := testkit.Root(t)
+	current, err := os.ReadFile(filepath.Join(root, "bin", "man", "commands.md"))
+	if err != nil {
+		testkit.Missing(t, "bin/man, which make man writes")
+	}
+	if manualPages(t)[filepath.Join(root, "docs", "commands.md")] != string(current) {
+		t.Error("docs/commands.md is out of date: run make docs")
+	}
+	for _, section := range strings.Split(string(current), "\n## ")[1:] {
+		if name, _, _ := strings.Cut(section, "\n"); !strings.Contains(section, "\nExamples:\n") {
+			t.Errorf("%s --help has no example", name)
+		}
+	}
+}
