@@ -208,7 +208,7 @@ func (s *Summary) Append(o *Summary) {
 	s.label()
 	o.label()
 	s.Files, s.StartS, s.EndS = append(s.Files, o.Files...), 0, 0
-	s.Counts.add(&o.Counts)
+	s.add(&o.Counts)
 	s.Outside.add(&o.Outside)
 	s.KillList, s.Gaps, s.Trials = append(s.KillList, o.KillList...), append(s.Gaps, o.Gaps...), append(s.Trials, o.Trials...)
 	for _, e := range o.Exercises {

@@ -170,7 +170,7 @@ func (m *measurer) count(e *archive.Event) error {
 		return nil
 	}
 	counts := countsOf(e)
-	m.result.Counts.add(&counts)
+	m.result.add(&counts)
 	m.result.exercise(e.Exercise).add(&counts)
 	if e.Kind == archive.EventKill {
 		m.result.KillList = append(m.result.KillList, m.kill(e, trial))
