@@ -185,9 +185,9 @@ func TestGate_Settings(t *testing.T) {
 	soundkit.Add(at(track, 3*time.Second), soundkit.Tone(400, -33, time.Second, micRate), 0)
 	soundkit.Add(at(track, 5*time.Second), soundkit.Tone(400, -20, time.Second, micRate), 0)
 	for options, want := range map[vox.GateOptions][]vox.Span{
-		{Margin: 10}:                                {{2000 * ms, 4000 * ms}, {5000 * ms, 6000 * ms}},
-		{Margin: 35}:                                {{2000 * ms, 3000 * ms}, {5000 * ms, 6000 * ms}},
-		{Margin: 10, Threshold: -30}:                {{2000 * ms, 3000 * ms}, {5000 * ms, 6000 * ms}},
+		{Margin: 10}:                 {{2000 * ms, 4000 * ms}, {5000 * ms, 6000 * ms}},
+		{Margin: 35}:                 {{2000 * ms, 3000 * ms}, {5000 * ms, 6000 * ms}},
+		{Margin: 10, Threshold: -30}: {{2000 * ms, 3000 * ms}, {5000 * ms, 6000 * ms}},
 		{Margin: 10, Threshold: -30, Hysteresis: 5}: {{2000 * ms, 4000 * ms}, {5000 * ms, 6000 * ms}},
 		{Margin: 10, Threshold: -10}:                nil,
 		{Margin: 10, PreRoll: 500 * ms}:             {{1500 * ms, 4000 * ms}, {4500 * ms, 6000 * ms}},

@@ -34,8 +34,8 @@ type desk struct {
 	*Rig
 	t         *testing.T
 	rec       *recorder.Recorder
-	take      func([]int16, int) // nil while the card is closed
-	unplugged bool
+	take      atomic.Pointer[func([]int16, int)] // nil while the card is closed
+	unplugged atomic.Bool
 	fastPPM   float64
 	lag       time.Duration
 	warnings  []string
@@ -75,11 +75,11 @@ func (d *desk) must(err error) {
 }
 
 func (d *desk) openCard(_ int, take func([]int16, int)) (func(), int, error) {
-	if d.unplugged {
+	if d.unplugged.Load() {
 		return nil, 0, errors.New("gone")
 	}
-	d.take = take
-	return func() { d.take = nil }, 2, nil
+	d.take.Store(&take)
+	return func() { d.take.Store(nil) }, 2, nil
 }
 
 // hear lets the time of two tracks pass, and commits five times a second.
@@ -91,8 +91,8 @@ func (d *desk) hear(left, right []int16) {
 		for j := i; j < i+160; j++ {
 			both = append(both, left[j], right[j])
 		}
-		if d.take != nil && !d.unplugged {
-			d.take(both, 2)
+		if take := d.take.Load(); take != nil && !d.unplugged.Load() {
+			(*take)(both, 2)
 		}
 		if i%1600 == 0 {
 			d.commit()
@@ -151,9 +151,9 @@ func TestRig_WarnsOfSilenceAndTakesUpADeviceThatReturns(t *testing.T) {
 	withDesk(t, func(d *desk) {
 		mute := make([]int16, 10*rate)
 		d.hear(slices.Concat(room(2*time.Second), beep()), mute)
-		d.unplugged = true
+		d.unplugged.Store(true)
 		d.hear(room(6500*ms), mute)
-		d.unplugged = false
+		d.unplugged.Store(false)
 		d.hear(slices.Concat(room(3500*ms), beep()), mute)
 		d.expectBeeps("left", 2*time.Second, 13*time.Second)
 		d.expectWarnings("microphone right gives pure silence", "is it unplugged", "gives sound again")
