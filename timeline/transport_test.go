@@ -323,8 +323,10 @@ func TestTransport_FollowsAGrowingArchive(t *testing.T) {
 		}
 		t.Cleanup(func() { r.Close() })
 		d := start(t, r, timeline.Options{Speed: 8})
+		time.Sleep(7 * ms) // so that no commit races with a poll at the same instant
 		caughtUp := func(how string) {
-			if s := d.Status(); !s.Live || s.Rate != 1 || s.Length-s.Position > sec {
+			// It keeps a second behind, give or take a commit.
+			if s := d.Status(); !s.Live || s.Rate != 1 || s.Length-s.Position > sec+250*ms {
 				t.Fatalf("%s: %+v", how, s)
 			}
 		}
