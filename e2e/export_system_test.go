@@ -67,8 +67,8 @@ func TestSystemExport_AStudy(t *testing.T) {
 			want        int
 		}{
 			{geojson, "SELECT count(*) FROM day WHERE kind = 'track' AND trial IS NOT NULL", 4 * 9},
-			{geojson, "SELECT count(*) FROM day WHERE kind = 'zone' AND ST_IsValid(geometry)", 11},
-			{geojson, "SELECT count(*) FROM day k JOIN day z ON ST_Within(k.geometry, z.geometry) WHERE k.kind = 'kill' AND z.kind = 'zone'", summary.Kills},
+			{geojson, "SELECT count(*) FROM day WHERE kind = 'area' AND ST_IsValid(geometry)", 11},
+			{geojson, "SELECT count(*) FROM day k JOIN day z ON ST_Within(k.geometry, z.geometry) WHERE k.kind = 'kill' AND z.kind = 'area'", summary.Kills},
 			{kml, "SELECT count(*) FROM Tracks WHERE trial IS NOT NULL AND ST_NPoints(geometry) > 1", 4 * 9},
 			{kml, "SELECT count(*) FROM Events WHERE kind = 'kill' AND timestamp IS NOT NULL", summary.Kills},
 		} {

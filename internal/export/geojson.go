@@ -107,7 +107,7 @@ func (w *geoJSONWriter) ground() {
 	m := &w.profile.Map
 	for i := range m.Zones {
 		if area := w.area(&m.Zones[i]); area != nil {
-			feature(m.Zones[i].Name, "zone", "MultiPolygon", area)
+			feature(m.Zones[i].Name, "area", "MultiPolygon", area)
 		}
 	}
 	for _, wall := range m.Walls {
