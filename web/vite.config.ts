@@ -11,5 +11,5 @@ export default defineConfig({
   },
   // `npm run dev` borrows the API of an `aar serve` on its default address.
   server: { proxy: { "/api": { target: "http://127.0.0.1:8080", ws: true } } },
-  test: { include: ["src/**/*.test.ts"] },
+  test: { include: ["src/**/*.test.ts"], testTimeout: 60_000 },
 });

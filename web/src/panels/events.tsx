@@ -101,7 +101,14 @@ export function EventsPanel({ session }: { session: Session }) {
             </button>
           </li>
         ))}
-        {events.value.length === 0 && after.data.value && <li class="empty">No events.</li>}
+        {events.value.length === 0 && after.data.value && (
+          <li class="empty">
+            No events.
+            {kinds.value === "" &&
+              session.recording.value.lanes.length > 0 &&
+              " Choose Calls to list the voice."}
+          </li>
+        )}
       </ul>
       {after.error.value && <p class="panel-foot">{after.error.value.message}</p>}
       {(moreBefore || moreAfter) && <p class="panel-foot">The events nearest the present are listed.</p>}

@@ -110,6 +110,7 @@ export class Markers {
 
   private drawRings(pen: Pen, { entity, x, y }: Marker, options: MarkerOptions): void {
     const radius = this.radius * 1.35 + 2;
+    this.space.take(x - radius, y - radius, 2 * radius, 2 * radius);
     pen.lineWidth = 2.5;
     if (options.talking.has(entity.is.key)) {
       pen.strokeStyle = Ink.voice;
@@ -148,7 +149,7 @@ export class Markers {
     if (is.key === options.selected) color = Ink.accent;
     if (options.talking.has(is.key)) color = Ink.voice;
     const label = this.sprites.label(is.name, color, Math.round(12.5 * this.scale));
-    const radius = is.key === options.selected ? this.radius * 1.35 + 2 : this.radius;
+    const radius = always ? this.radius * 1.35 + 2 : this.radius;
     const place = this.space.place(x, y, radius, label.width, label.height, this.lastSlot.get(is));
     if (place) {
       this.lastSlot.set(is, place.slot);

@@ -81,6 +81,7 @@ function Share({ session }: { session: Session }) {
   // Never the token that controls: a link may be passed on further than its sender meant.
   const base = `${location.origin}/${watch_token ? `?token=${encodeURIComponent(watch_token)}` : ""}`;
   const { name } = session.room;
+  const onLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(location.hostname);
   return (
     <>
       <LinkField
@@ -95,6 +96,8 @@ function Share({ session }: { session: Session }) {
       )}
       <p class="muted">
         A link to a moment opens a private review, and disturbs no room.
+        {onLoopback &&
+          " These links work on this machine only. For others, serve with --listen :8080 and share from the link that it prints."}
         {watch_token &&
           " Those who open these links may watch and chat, but not lead or change the recording."}
       </p>
@@ -177,7 +180,9 @@ function Downloads({ session }: { session: Session }) {
           </li>
         ))}
       </ul>
-      <p class="muted">A file is made before its download begins, which takes a while for a long recording.</p>
+      <p class="muted">
+        A file is made before its download begins, which takes a while for a long recording.
+      </p>
     </>
   );
 }

@@ -10,6 +10,17 @@ it("holds still until something leaves the picture", () => {
   expect(keepInSight(first, open, [at(400), at(2000)])?.east).toBeGreaterThan(2000);
 });
 
+it("seldom moves for a pair that flies on and on", () => {
+  let bounds = keepInSight(undefined, open, [at(0), at(100)]);
+  const views = new Set([bounds]);
+  for (let x = 0; x < 100_000; x += 10) {
+    bounds = keepInSight(bounds, open, [at(x), at(x + 100)]);
+    views.add(bounds);
+  }
+  expect(bounds?.east).toBeGreaterThan(100_000);
+  expect(views.size).toBeLessThan(35);
+});
+
 it("ignores one entity on the far side of the world", () => {
   const bounds = keepInSight(undefined, open, [at(0), at(100), at(200), at(300), at(5_000_000)]);
   expect(bounds?.east).toBeLessThan(1000);

@@ -21,6 +21,7 @@ export interface Bounds {
 const LEAST_SPAN = 16;
 /** Room left around moving entities, as a share of their spread, so that the view seldom has to change. */
 const SLACK = 0.08;
+const GROWTH = 0.25;
 /** Anything this many times farther out than most of the others, and this far, is a stray. */
 const STRAY_FACTOR = 30;
 const STRAY_METRES = 200_000;
@@ -50,13 +51,27 @@ export function keepInSight(
   }
   const spread = Math.max(b.east - b.west, b.north - b.south);
   const slack = fixed.length > 0 ? spread * 0.01 : Math.max(spread * SLACK, 50);
+  if (bounds && fixed.length === 0) return widened(bounds, b);
   return { ...b, west: b.west - slack, south: b.south - slack, east: b.east + slack, north: b.north + slack };
+}
+
+/** The view only ever widens, and by a good step, or two jets in formation would make it jump every second. */
+function widened(was: Bounds, needed: Bounds): Bounds {
+  const step = Math.max(was.east - was.west, was.north - was.south) * GROWTH;
+  return {
+    west: needed.west < was.west ? needed.west - step : was.west,
+    south: needed.south < was.south ? needed.south - step : was.south,
+    east: needed.east > was.east ? needed.east + step : was.east,
+    north: needed.north > was.north ? needed.north + step : was.north,
+    floor: needed.floor,
+  };
 }
 
 export function focusOn(bounds: Bounds | undefined, aspect: number): Focus {
   if (!bounds) return { x: 0, y: 0, z: 0, span: 1000 };
   const [width, height] = [bounds.east - bounds.west, bounds.north - bounds.south];
-  const span = Math.max(width / Math.max(aspect, 1), height * Math.min(aspect, 1)) * 1.14;
+  // More room above and below, where the tools and the captions float.
+  const span = Math.max((width * 1.14) / Math.max(aspect, 1), height * 1.25 * Math.min(aspect, 1));
   return {
     x: (bounds.west + bounds.east) / 2,
     y: (bounds.south + bounds.north) / 2,
