@@ -145,7 +145,7 @@ export class Markers {
 
   private drawLabel(pen: Pen, { entity, x, y }: Marker, options: MarkerOptions, always: boolean): void {
     const { is } = entity;
-    let color: string = entity.damage === DESTROYED ? Ink.muted : Ink.text;
+    let color: string = entity.damage === DESTROYED ? "#b9c4d2" : Ink.text;
     if (is.key === options.selected) color = Ink.accent;
     if (options.talking.has(is.key)) color = Ink.voice;
     const label = this.sprites.label(is.name, color, Math.round(12.5 * this.scale));

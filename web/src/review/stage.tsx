@@ -18,6 +18,7 @@ import { useEffect, useState } from "preact/hooks";
 import { Button, Check } from "../parts/controls";
 import { PlanView } from "../plan/plan-view";
 import {
+  lowWalls,
   showGrid,
   showLabels,
   showMap,
@@ -147,6 +148,9 @@ function LayerMenu({ session }: Props) {
       <Check label="Labels" value={showLabels} />
       <Check label="Grid" value={showGrid} />
       <Check label="Zones" value={showZones} />
+      {session.camera.view.value === "3d" && session.recording.value.walls.length > 0 && (
+        <Check label="Low walls" value={lowWalls} />
+      )}
       {map && session.recording.value.origin && <Check label={`Map: ${map.name}`} value={showMap} />}
       <label class="field-inline">
         Trails

@@ -75,9 +75,9 @@ export class Site {
     });
   }
 
-  /** Cuts away the walls and doors between the camera and its subject; with no subject, restores them. */
-  reveal(camera: Vector3, subject: Vector3 | undefined): void {
-    const inTheWay = (panel: Panel) => subject !== undefined && hides(panel, camera, subject);
+  /** Cuts away the walls and doors between the camera and its subject, if it has one, or all of them. */
+  reveal(camera: Vector3, subject: Vector3 | undefined, all: boolean): void {
+    const inTheWay = (panel: Panel) => all || (subject !== undefined && hides(panel, camera, subject));
     this.walls?.cutAway(inTheWay);
     const doors = this.scenery?.objects.filter((object) => object.kind === "door");
     this.doors.children.forEach((leaf, i) => {
@@ -175,10 +175,10 @@ function objectShape(object: SceneObject): Object3D[] {
         ...(on ? [] : [haze(GAS, width * 3.6, height * 1.3)]),
       ];
     case "light":
-      return [
-        piece(Solid.ball, on ? LAMP : material, [width * 0.7, width * 0.7, height], middle),
-        ...(on ? [haze(GLOW, width * 2.5, 0)] : []),
-      ];
+      // With no ceiling to hang from, a dark lamp would look like a stone in the air.
+      return on
+        ? [piece(Solid.ball, LAMP, [width * 0.7, width * 0.7, height], middle), haze(GLOW, width * 2.5, 0)]
+        : [];
     default:
       return [piece(Solid.box, material, [width, width, height], middle)];
   }

@@ -21,7 +21,7 @@ import { type Marker, Markers } from "../picture/markers";
 import { announcePicture, type Moment, momentOf } from "../picture/moment";
 import { drawZoneNames } from "../picture/zones";
 import { TangentPlane } from "../plan/tangent-plane";
-import { showGrid, showLabels, showMap, showZones } from "../session/preferences";
+import { lowWalls, showGrid, showLabels, showMap, showZones } from "../session/preferences";
 import type { Session } from "../session/session";
 import { Action } from "./action";
 import { aimAt, chase, distanceFor, throughEyes } from "./aim";
@@ -108,7 +108,7 @@ export class Stealth {
       () => observer.disconnect(),
       effect(() => {
         this.moment = momentOf(session);
-        for (const setting of [session.camera.viewpoint, showGrid, showLabels, showMap, showZones])
+        for (const setting of [session.camera.viewpoint, lowWalls, showGrid, showLabels, showMap, showZones])
           setting.value;
         this.refresh.request();
       }),
@@ -192,11 +192,16 @@ export class Stealth {
     } else if (viewpoint.mode === "chase" || viewpoint.mode === "eyes") {
       aimAt(lens, { ...viewpoint, pitch: -30 }, focus);
     } else {
-      aimAt(lens, viewpoint, focus);
+      // An entity's place is at its foot.
+      aimAt(lens, viewpoint, viewpoint.follow ? { ...focus, z: focus.z + 1 } : focus);
     }
 
     const subject = viewpoint.follow && viewpoint.mode !== "eyes" ? camera.selected.value : undefined;
-    this.site.reveal(lens.position, subject && new Vector3().copy(subject));
+    this.site.reveal(
+      lens.position,
+      subject && new Vector3().copy(subject),
+      lowWalls.value && viewpoint.mode !== "eyes",
+    );
     this.ground.settle(moment.recording, moment.entities, focus, distance);
     const height = Math.abs(lens.position.z - this.ground.level);
     if (showMap.value) this.tiles?.lay(focus, this.ground.level, Math.max(distance, height));

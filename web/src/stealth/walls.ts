@@ -15,6 +15,8 @@ const STUB = 0.18;
 /** The wedge that is kept clear: its half-width at the subject, and how much it widens toward the camera. */
 const CLEAR_AT_SUBJECT = 0.6;
 const CLEAR_SPREAD = 0.9;
+/** The foreground begins this many metres nearer than the subject. */
+const FOREGROUND = 0.5;
 
 /** One straight piece of wall: its start, unit direction, length and height. */
 export interface Panel {
@@ -44,8 +46,16 @@ export function offsetFrom({ x, y, ux, uy }: Panel, place: { x: number; y: numbe
   return { along: (place.x - x) * ux + (place.y - y) * uy, across: (place.y - y) * ux - (place.x - x) * uy };
 }
 
-/** Whether a panel stands between the camera and its subject, or beside that line and so fills the picture. */
+/** Whether a panel stands between the camera and its subject, or in the foreground of a view from the side. */
 export function hides(panel: Panel, camera: Vector3, subject: Vector3): boolean {
+  const back = camera.clone().sub(subject);
+  const level = Math.hypot(back.x, back.y);
+  const nearer = (along: number) =>
+    ((panel.x + panel.ux * along - subject.x) * back.x + (panel.y + panel.uy * along - subject.y) * back.y) /
+    level;
+  const wholly = Math.min(nearer(0), nearer(panel.length)) > -FOREGROUND;
+  if (level > back.z && wholly && nearer(panel.length / 2) > FOREGROUND) return true;
+
   const [from, to] = [offsetFrom(panel, subject), offsetFrom(panel, camera)];
   if (from.across * to.across >= 0) return false;
   const share = from.across / (from.across - to.across);
