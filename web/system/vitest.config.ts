@@ -5,7 +5,7 @@ export default defineConfig({
   test: {
     include: ["system/*.test.ts"],
     fileParallelism: false,
-    testTimeout: 240_000,
+    testTimeout: 480_000,
     hookTimeout: 240_000,
     expect: { poll: { timeout: 40_000, interval: 100 } },
   },

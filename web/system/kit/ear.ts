@@ -41,7 +41,8 @@ export async function listen(page: Page): Promise<Heard> {
     if (!globalThis.ear) throw new Error("the page has connected nothing to the loudspeaker");
     const pictures: { seen: number; clock: string }[] = [];
     const refresh = () => new Promise<number>(requestAnimationFrame);
-    for (let now = await refresh(); pictures.length < 20; ) {
+    const began = await refresh();
+    for (let now = began; now - began < 330; ) {
       // What is drawn in one refresh is on the screen from the next.
       const clock = document.querySelector("[data-testid=position]")?.textContent ?? "";
       now = await refresh();
@@ -79,18 +80,17 @@ const REACH_S = 1.5;
 
 /**
  * Finds sound heard at normal speed in the reference. Likeness is their correlation, 1 for the same
- * sound; lead is how many seconds the sound was ahead of the picture, on average.
+ * sound. Lead is how many seconds the sound was ahead of the picture, on average.
  */
-export function locate(heard: Heard, reference: Sound): { position: number; likeness: number; lead: number } {
+export function locate(heard: Heard, reference: Sound) {
   const ratio = heard.rate / reference.rate;
   const piece = Float32Array.from(
     { length: Math.floor(heard.samples.length / ratio) },
     (_, i) => heard.samples[Math.round(i * ratio)] ?? 0,
   );
   // Where the picture stood when the first sample left. The clock is cut to hundredths, hence the half.
-  const pictured =
-    heard.pictures.reduce((sum, { seen, position }) => sum + position + 0.005 - (seen - heard.leaves), 0) /
-    heard.pictures.length;
+  const stood = heard.pictures.map(({ seen, position }) => position + 0.005 - (seen - heard.leaves));
+  const pictured = stood.reduce((sum, position) => sum + position) / stood.length;
   const energy = piece.reduce((sum, value) => sum + value * value, 0);
   let best = { position: Number.NaN, likeness: 0 };
   const first = Math.max(0, Math.round((pictured - REACH_S) * reference.rate));

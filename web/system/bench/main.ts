@@ -1,0 +1,18 @@
+// The measurements of bench/browser.go that need a browser. Each prints one JSON object of samples.
+//
+//   npm run bench -- sound|crowd|opening REPEATS FILE...
+
+import { launch } from "../kit/browser";
+import { crowd } from "./crowd";
+import { opening } from "./opening";
+import { sound } from "./sound";
+
+const [name = "", repeats, ...files] = process.argv.slice(2);
+const measure = { sound, crowd, opening }[name];
+if (!measure) throw new Error(`no measurement ${name}`);
+const browser = await launch();
+try {
+  console.log(JSON.stringify(await measure(browser, Number(repeats), files)));
+} finally {
+  await browser.close();
+}

@@ -1,0 +1,59 @@
+// A recording that is watched while capture writes it.
+
+import { expect, it, onTestFinished } from "vitest";
+import { Wiretap } from "./kit/positions";
+import { Program, report, Server } from "./kit/programs";
+import { Reviewer } from "./kit/reviewer";
+import { suite } from "./kit/suite";
+
+const kit = suite();
+
+it("follows a growing recording, winds back, marks it, catches up, and sees it end", async () => {
+  const file = kit.path("live.db");
+  const capture = new Program("capture", file, "--listen", "127.0.0.1:0");
+  onTestFinished(() => capture.stop());
+  const [address] = await capture.says(/127\.0\.0\.1:[1-9]\d*(?=\D)/);
+  const server = await Server.start("serve", file);
+  onTestFinished(() => server.stop());
+  const visitor = await kit.visitor(server.origin);
+  const tap = new Wiretap(visitor);
+  const reviewer = await Reviewer.open(visitor, server.link);
+  const { page } = visitor;
+  await page.getByText("No entities at this instant.").waitFor();
+
+  const simulator = new Program("aar", "simulate", "battle", "--entities", "8", "--to", address);
+  onTestFinished(() => simulator.stop());
+  await expect.poll(() => tap.frame?.entities.length).toBeGreaterThanOrEqual(8);
+  const caughtUp = () => visitor.button("Catch up with live").getAttribute("aria-pressed");
+  expect(await caughtUp()).toBe("true");
+  expect(await visitor.barriers()).toEqual([]);
+
+  await reviewer.panel("Marks");
+  await reviewer.click("Start trial");
+  const trial = reviewer.lines("Trials").filter({ hasText: "running" });
+  await expect.poll(async () => (await reviewer.position()) > 4 && trial.count()).toBe(1);
+  await reviewer.click("Stop trial");
+  await trial.waitFor({ state: "hidden" });
+  await reviewer.lines("Trials").last().getByRole("button", { name: /^Edit/ }).click();
+  await page.getByRole("form", { name: /^Edit/ }).getByRole("textbox").fill("Dry run");
+  await reviewer.click("Save");
+  await reviewer.lines("Trials").getByText("Dry run").waitFor();
+
+  await reviewer.pause();
+  const left = await reviewer.position();
+  await reviewer.goTo(2);
+  expect(await caughtUp()).toBe("false");
+  await reviewer.press("m");
+  await reviewer.lines("Bookmarks").getByText("0:02.0").first().waitFor();
+  await reviewer.press("End");
+  await expect.poll(caughtUp).toBe("true");
+  await expect.poll(reviewer.position).toBeGreaterThan(left + 1);
+
+  await simulator.stop();
+  await capture.stop();
+  await visitor.button("Catch up with live").waitFor({ state: "hidden" });
+  const { trials } = await report<{ trials: { name: string }[] }>("trials", file);
+  expect(trials.at(-1)?.name).toBe("Dry run");
+  const { pdus } = await report<{ pdus: number }>("info", file);
+  await expect.poll(reviewer.counter).toBe(pdus);
+});

@@ -1,0 +1,201 @@
+// The search mission: figures, doors, paint and voice.
+
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import type { Clip, Clips, Events, Recording } from "../src/api/types";
+import { parseRoute } from "../src/route";
+import { installEar, listen, locate, readWav } from "./kit/ear";
+import { colorShare } from "./kit/pixels";
+import { report, run, Server } from "./kit/programs";
+import { Reviewer } from "./kit/reviewer";
+import { record } from "./kit/samples";
+import { suite } from "./kit/suite";
+import { expectBookmarksLast, freshRoom, type Subject, wholeReview } from "./whole-review";
+
+const kit = suite();
+let search: Subject;
+
+beforeAll(async () => {
+  const file = kit.path("search.db");
+  await record(file, "search");
+  search = { server: await Server.start("serve", kit.folder), id: "search.db", file, moment: 61.5 };
+});
+afterAll(() => search?.server.stop());
+
+const open = async (link = freshRoom(search)) => Reviewer.open(await kit.visitor(search.server.origin), link);
+
+wholeReview(kit, () => search);
+
+it("keeps a bookmark in the archive", () => expectBookmarksLast(kit, search));
+
+it("plays the right call from the right offset, and obeys mute", async () => {
+  const { server, file } = search;
+  await run("aar", "export", file, "--format", "wav", "--cues", "-o", kit.path("mix.wav"));
+  const reference = readWav(readFileSync(kit.path("mix.wav")));
+  const { clips } = await server.get<Clips>("/recordings/search.db/clips");
+  const { lanes, duration_s } = await server.get<Recording>("/recordings/search.db");
+  const call = clips.filter((c) => c.end_s - c.start_s > 2.5)[2] as Clip;
+
+  const visitor = await kit.visitor(server.origin);
+  await installEar(visitor.page);
+  const reviewer = await Reviewer.open(visitor, freshRoom(search));
+  const lane = await reviewer.box("[data-testid=timeline-lane]");
+  const middle = lane.x + (lane.width * (call.start_s + call.end_s)) / 2 / duration_s;
+  await expect
+    .poll(async () => {
+      await visitor.page.mouse.click(middle, lane.y + lane.height / 2);
+      return reviewer.position();
+    })
+    .toBeCloseTo(call.start_s - 0.5, 1);
+
+  // The loop begins in mid-call, and repeats until a stretch is heard that a busy machine did not break.
+  const [from, to] = [Math.ceil((call.start_s + 0.7) * 10) / 10, Math.floor(call.end_s * 10) / 10];
+  await reviewer.goTo(from);
+  await reviewer.lines("Talking now").getByText(call.speaker).waitFor();
+  await reviewer.press("a");
+  await reviewer.goTo(to);
+  await reviewer.press("b", "n");
+  await expect
+    .poll(async () => {
+      const { position, likeness, lead } = locate(await listen(visitor.page), reference);
+      return {
+        same: likeness > 0.9,
+        inCall: position > from - 0.1 && position < to,
+        inStep: Math.abs(lead) < 0.15 || lead,
+      };
+    })
+    .toEqual({ same: true, inCall: true, inStep: true });
+
+  const peak = async () => (await listen(visitor.page)).peak;
+  const name = lanes.find(({ id }) => id === call.lane)?.name;
+  await reviewer.click("Sound cues");
+  await reviewer.click(`Mute ${name}`);
+  await expect.poll(peak).toBe(0);
+  // A whole lap, since a pause for breath is silent too.
+  for (let i = 0; i < (to - from) * 3; i++) expect(await peak()).toBe(0);
+  await reviewer.click(`Solo ${name}`);
+  await expect.poll(peak).toBeGreaterThan(0.05);
+  await reviewer.press("r");
+  await visitor.page.getByText("Silent at this speed").waitFor();
+  await expect.poll(peak).toBe(0);
+});
+
+it.each(["Plan view", "3D view"])("shows paint, and takes it away again in reverse: %s", async (view) => {
+  const { server } = search;
+  const [paint] = (await server.get<Events>("/recordings/search.db/events?kinds=paint")).events;
+  if (!paint) throw new Error("nothing was painted");
+  const after = Math.ceil(paint.at_s) + 3;
+  type Scene = { scene: { marks: { at: number[]; color: string }[] } };
+  const [mark] = (await server.get<Scene>(`/recordings/search.db/frame?at_s=${after}`)).scene.marks;
+  if (!mark) throw new Error("the scene has no paint");
+  const reviewer = await open(`${server.origin}/#/review/search.db?t=${after}&at=${mark.at},2&look=0,-80`);
+  await reviewer.click(view);
+  const painted = () => colorShare(reviewer.page, ".view", mark.color);
+  await expect.poll(painted).toBeGreaterThan(0.0005);
+  await reviewer.playAt(-1);
+  await expect.poll(reviewer.position).toBeLessThan(paint.at_s - 0.5);
+  await expect.poll(painted).toBe(0);
+});
+
+it("aims each camera, and a link brings the last one back", async () => {
+  const reviewer = await open();
+  await reviewer.goTo(search.moment);
+  await reviewer.select("Leader");
+  type State = { entities: { heading_deg: number }[] };
+  const state = await report<State>("state", search.file, "--at", `${search.moment}`, "--entity", "LEADER");
+  const heading = state.entities[0]?.heading_deg ?? Number.NaN;
+  const bearing = async () => Number(/Facing (\d+)/.exec(await reviewer.text("readout"))?.[1]);
+  const awayFrom = (degrees: number) => async () =>
+    Math.abs((((await bearing()) - degrees + 900) % 360) - 180);
+
+  await reviewer.press("1");
+  await expect.poll(() => reviewer.text("readout")).toContain("North is up");
+  await reviewer.press("2");
+  await expect.poll(bearing).toBe(12);
+  const { x, y } = await reviewer.box(".stealth");
+  await reviewer.page.mouse.move(x + 200, y + 200);
+  await reviewer.page.mouse.down();
+  await reviewer.page.mouse.move(x + 300, y + 200);
+  await reviewer.page.mouse.up();
+  await expect.poll(bearing).toBe(42);
+
+  await reviewer.press("3");
+  const height = async () =>
+    parseRoute(new URL(await reviewer.share()).hash)?.viewpoint?.focus?.z ?? Number.NaN;
+  const before = await height();
+  await reviewer.press("e");
+  expect(await height()).toBeGreaterThan(before);
+
+  await reviewer.press("4");
+  await expect.poll(awayFrom(heading - 22)).toBeLessThan(1);
+  // Far more of the force's colour than symbols have: the figure itself.
+  expect(await colorShare(reviewer.page, ".stealth", "#4f9cb2")).toBeGreaterThan(0.003);
+  const chasing = await bearing();
+  await reviewer.press("5");
+  await expect.poll(bearing).not.toBe(chasing);
+  expect(await awayFrom(heading)()).toBeLessThan(80);
+  const facing = await reviewer.text("readout");
+  const other = await open(await reviewer.share());
+  expect(await other.position()).toBe(search.moment);
+  expect(await other.visitor.button("Eyes").getAttribute("aria-pressed")).toBe("true");
+  await expect.poll(() => other.text("readout")).toBe(facing);
+  await other.visitor.button("Reviewing alone").waitFor();
+});
+
+it("measures the distance between two places", async () => {
+  const reviewer = await open(`${search.server.origin}/#/review/search.db?t=0&at=500,500,0,100`);
+  const { x, y, width, height } = await reviewer.box(".plan");
+  await reviewer.click("Measure");
+  await reviewer.page.mouse.click(x + width / 2, y + height * 0.7);
+  await reviewer.page.mouse.click(x + width / 2 + height * 0.3, y + height * 0.3);
+  await expect.poll(async () => Number.parseFloat(await reviewer.text("readout"))).toBeCloseTo(50, 0);
+  expect(await reviewer.text("readout")).toContain("at 037°");
+});
+
+it("counts what aar summary counts, and downloads the report and an export", async () => {
+  const reviewer = await open();
+  const summary = await report<{ shots: number; kills: number }>("summary", search.file);
+  await reviewer.panel("Statistics");
+  await reviewer.press("End");
+  await expect.poll(() => reviewer.text("Shots")).toBe(String(summary.shots));
+  expect(await reviewer.text("Kills")).toBe(String(summary.kills));
+
+  await reviewer.click("Download");
+  const download = async (format: string) => {
+    const [file] = await Promise.all([
+      reviewer.page.waitForEvent("download"),
+      reviewer.page.locator(`a[href$="/download/${format}"]`).click(),
+    ]);
+    return readFileSync(await file.path());
+  };
+  await run("aar", "export", search.file, "-o", kit.path("whole.pcap"));
+  expect((await download("pcap")).equals(readFileSync(kit.path("whole.pcap")))).toBe(true);
+  expect(String(await download("report"))).toContain("Leader");
+});
+
+it("shares chat and the leader's camera, and hands over the lead", async () => {
+  const link = freshRoom(search);
+  const [leader, other] = [await open(link), await open(link)];
+  for (const reviewer of [leader, other]) await reviewer.panel("Room");
+  await other.page.getByRole("textbox", { name: "Your name" }).fill("<i>Åsa</i>");
+  await other.page.getByRole("textbox", { name: "Message" }).fill("<script>alert(1)</script>");
+  await other.click("Send");
+  await leader.page.getByRole("log").getByText("<script>alert(1)</script>").waitFor();
+
+  const planShown = () => other.visitor.button("Plan view").getAttribute("aria-pressed");
+  await leader.click("3D view");
+  await expect.poll(planShown).toBe("false");
+  await other.click("Plan view");
+  await leader.click("Overhead");
+  await leader.goTo(20);
+  await expect.poll(other.position).toBe(20);
+  expect(await planShown()).toBe("true");
+  await other.click("Follow the leader's camera");
+  await expect.poll(planShown).toBe("false");
+
+  await leader.click("Hand over to <i>Åsa</i>");
+  await other.visitor.button("You lead · 2 present").waitFor();
+  await other.goTo(30);
+  await expect.poll(leader.position).toBe(30);
+  expect(await leader.visitor.button("Play").isDisabled()).toBe(true);
+});
