@@ -12,10 +12,10 @@ func init() {
 	register("export", "peak memory and speed of every export, aar health and aar report", benchExport)
 }
 
-// benchExport writes each output in full, and removes it at once: the largest,
-// JSON Lines, takes about 2.3 kB for each PDU.
+// benchExport writes each output in full, and removes it at once: the text
+// formats take gigabytes.
 func benchExport(s *session) {
-	pdus := pick(s, 500_000, 2_000)
+	pdus := s.ratedPDUs() / 10
 	small, large := s.imported(s.traffic(pdus)), s.imported(s.traffic(10*pdus))
 	out := s.scratch("out")
 	commands := [][]string{{"health"}, {"report", "-o", out}, {"export", "--format", "csv", "--tables", "tracks", "--step", "0.2", "-o", out}}
