@@ -29,6 +29,8 @@ var builderPool = sync.Pool{New: func() any { return new(builder) }}
 // gathered stream it takes d.Time as the site's own, and then corrects it.
 func (w *Writer) Append(d *Datagram) error {
 	switch {
+	case w.closed:
+		return w.failure()
 	case int(d.Stream) >= len(w.streams):
 		return fmt.Errorf("append to %s: it has no stream %d", w.path, d.Stream)
 	case len(d.Payload) > MaxPayload:

@@ -31,9 +31,9 @@ const (
 	EventComment    EventKind = "comment"
 )
 
-// MaxEventLag is the longest by which an event can precede the datagram that
+// maxEventLag is the longest by which an event can precede the datagram that
 // showed it, as a step into a zone precedes the next update.
-const MaxEventLag = 10 * time.Minute
+const maxEventLag = 10 * time.Minute
 
 // A Party is an entity as it was when an event happened.
 type Party struct {
@@ -94,7 +94,7 @@ func (w *Writer) PutEvents(events []Event) {
 // ClearEvents queues the removal of the events that datagrams from a key on showed.
 func (w *Writer) ClearEvents(from Key) {
 	w.exec(`DELETE FROM events WHERE (found_ns, stream, seq) >= (?, ?, ?) AND at_ns >= ?`,
-		append(from.args(), from.Time.Add(-MaxEventLag))...)
+		append(from.args(), from.Time.Add(-maxEventLag))...)
 }
 
 func orNull[T comparable](v T) any {

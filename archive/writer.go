@@ -35,6 +35,7 @@ type Writer struct {
 	hasSpan bool
 
 	lastClip int64 // the highest clip ID given out
+	closed   bool
 }
 
 // Create makes an archive, or opens one to append, and takes the lock that keeps
@@ -143,6 +144,9 @@ func (w *Writer) exec(statement string, args ...any) {
 // earlier commits are still under way, and returns the error of any that failed,
 // after which nothing more is written.
 func (w *Writer) Commit() error {
+	if w.closed {
+		return w.failure()
+	}
 	w.commit(w.Full() || w.smalls >= maxSmallBlocks)
 	return w.failure()
 }
@@ -165,7 +169,11 @@ func (w *Writer) commit(seal bool) {
 }
 
 func (w *Writer) failure() error {
-	if err := w.disk.failure(); err != nil {
+	err := w.disk.failure()
+	if err == nil && w.closed {
+		err = fs.ErrClosed
+	}
+	if err != nil {
 		return fmt.Errorf("write %s: %w", w.path, err)
 	}
 	return nil
@@ -173,7 +181,11 @@ func (w *Writer) failure() error {
 
 // Close commits what is queued and leaves a single file. After a failure it
 // leaves the file and its log as a kill would, whole up to the last commit.
+// From then on Append, Commit, Sync and Close return an error.
 func (w *Writer) Close() error {
+	if w.closed {
+		return w.failure()
+	}
 	defer w.release()
 	w.commit(true)
 	w.exec(`UPDATE recording SET closed = 1`)
@@ -207,6 +219,7 @@ func (w *Writer) tidy() error {
 }
 
 func (w *Writer) release() {
+	w.closed = true
 	if w.db != nil {
 		w.db.Close()
 	}

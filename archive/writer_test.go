@@ -276,3 +276,20 @@ func TestEditor_ChangesBookmarks(t *testing.T) {
 		t.Errorf("editing left %v", got)
 	}
 }
+
+// A deferred Close beside an explicit one is a common way to write Go.
+func TestWriter_RefusesUseAfterClose(t *testing.T) {
+	w, err := Create(filepath.Join(t.TempDir(), "closed.db"), WriteOptions{Scratch: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := Datagram{Key: Key{Time: 1, Stream: w.OpenStream(Stream{Kind: StreamFile})}, Payload: []byte("x")}
+	if err := errors.Join(w.Append(&d), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for name, err := range map[string]error{"Append": w.Append(&d), "Commit": w.Commit(), "Sync": w.Sync(), "Close": w.Close()} {
+		if !errors.Is(err, fs.ErrClosed) {
+			t.Errorf("%s after Close: %v", name, err)
+		}
+	}
+}
