@@ -15,6 +15,8 @@ const (
 	MaxRate = 384000
 )
 
+func validRate(rate int) bool { return MinRate <= rate && rate <= MaxRate }
+
 // Format says how the samples of a transmission are written.
 type Format struct {
 	Encoding pdu.Encoding
@@ -29,7 +31,7 @@ func (f Format) Check() error {
 	if f.Encoding.SampleBits() == 0 || f.Encoding == pdu.EncodingADPCM {
 		return fmt.Errorf("no decoder for %s", f.Encoding)
 	}
-	if f.Rate < MinRate || f.Rate > MaxRate {
+	if !validRate(f.Rate) {
 		return fmt.Errorf("a sample rate of %d Hz is outside %d to %d", f.Rate, MinRate, MaxRate)
 	}
 	return nil

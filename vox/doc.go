@@ -2,8 +2,8 @@
 // in time, and mixes it again. It opens no device, file or database.
 //
 // For a microphone, a [Clock] ties the sound card's samples to the recorder's
-// time, a [Gate] finds the speech in them, and a [Room] tells each talker's own
-// speech from a neighbour's leaking in.
+// time, a [Mic] finds the speech in them with a gate set by [GateOptions], and its
+// [Room] tells each talker's own speech from a neighbour's leaking in.
 //
 // For radios, [Radios] follows Transmitter and Signal PDUs and makes a [Call] of
 // each transmission, with silence where packets were lost. A [Decoder] turns

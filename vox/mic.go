@@ -55,8 +55,11 @@ type growingClip struct {
 }
 
 // Write takes the next sound, which must not start before the last one ended.
-// It copies the samples.
+// It copies the samples. A sound whose rate is not from MinRate to MaxRate is ignored.
 func (m *Mic) Write(s Sound) {
+	if !validRate(s.Rate) {
+		return
+	}
 	m.closed = false
 	if s.Rate != m.partial.Rate || (s.Start-m.partial.End).Abs() > seam {
 		m.endFrame()

@@ -242,3 +242,19 @@ func TestGate_KeepsSpeechThatIsUnderWayAtTheStart(t *testing.T) {
 		t.Errorf("%+v", g.clips)
 	}
 }
+
+// Below 50 Hz a frame would hold no sample, and Write would never return.
+func TestMic_IgnoresAnImpossibleRate(t *testing.T) {
+	var room vox.Room
+	mic, err := room.Mic(vox.DefaultGate(), true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, rate := range []int{0, 16, -8000} {
+		mic.Write(vox.Sound{Span: vox.Span{End: time.Second}, Rate: rate, Samples: make([]int16, 160)})
+	}
+	mic.Close()
+	if sounds, _ := mic.Drain(); len(sounds) != 0 {
+		t.Errorf("kept %d sounds", len(sounds))
+	}
+}

@@ -44,7 +44,7 @@ type Mixer struct {
 // NewMixer returns a mixer that starts at from and gives rate samples a second.
 // At speeds other than 1 speech keeps its pitch, and lies within 10 ms of its time.
 func NewMixer(from time.Duration, rate int, speed float64, supply Supply) (*Mixer, error) {
-	if rate < MinRate || rate > MaxRate {
+	if !validRate(rate) {
 		return nil, fmt.Errorf("cannot mix at %d Hz, only from %d to %d", rate, MinRate, MaxRate)
 	}
 	if !(speed >= MinSpeed && speed <= MaxSpeed) {
@@ -111,7 +111,7 @@ func (s *sum) needed(n int) time.Duration {
 }
 
 func (s *sum) add(sound Sound) {
-	if len(sound.Samples) == 0 || sound.End <= sound.Start || sound.Rate < MinRate || sound.Rate > MaxRate {
+	if len(sound.Samples) == 0 || sound.End <= sound.Start || !validRate(sound.Rate) {
 		return
 	}
 	i := slices.IndexFunc(s.buses, func(b *bus) bool { return b.rate == sound.Rate })
