@@ -16,6 +16,9 @@
 // of keyframes, and moves a PDU at a time either way. The world at a place is
 // the same whether it was reached by playing, by seeking or in reverse.
 //
+// A [Scene] adds what no PDU describes: the doors, switches and paint marks that
+// the recording's exercise profile defines.
+//
 // # Transport
 //
 // A [Transport] moves a Player in real time, with the controls of a tape deck,

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"hotwash/archive"
-	"hotwash/internal/testkit/tape"
 	"hotwash/pdu"
 	"hotwash/timeline"
 )
@@ -17,22 +16,34 @@ import (
 // openSample returns a recording of a vehicle that drives at 10 m/s, reports
 // every 5 s, and fires once.
 func openSample() (r *archive.Reader, remove func()) {
-	var sample tape.Tape
-	for s := range 3 {
-		sample.Add(time.Duration(s)*5*time.Second, tape.Entity(7, float64(s)*50, 10))
-	}
-	sample.Add(6*time.Second, &pdu.Fire{Header: tape.Header(6), Shooter: tape.ID(7)})
 	dir, err := os.MkdirTemp("", "example")
-	if err == nil {
-		err = sample.Save(filepath.Join(dir, "trial.db"))
+	check(err)
+	w, err := archive.Create(filepath.Join(dir, "trial.db"), archive.WriteOptions{})
+	check(err)
+	stream := w.OpenStream(archive.Stream{Kind: archive.StreamFile})
+	start := archive.TimeOf(time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC))
+	header, id := pdu.Header{Exercise: 1}, pdu.ID{Site: 1, Application: 1, Number: 7}
+	for _, second := range []int{0, 5, 6, 10} {
+		var p pdu.PDU = &pdu.EntityState{
+			Header: header, ID: id, Location: pdu.Location{10 * float64(second), 6378137, 0},
+			Velocity: pdu.Vector{10, 0, 0}, DeadReckoning: pdu.DeadReckoning{Algorithm: 2},
+		}
+		if second == 6 {
+			p = &pdu.Fire{Header: header, Shooter: id}
+		}
+		key := archive.Key{Time: start.Add(time.Duration(second) * time.Second), Stream: stream}
+		check(w.Append(&archive.Datagram{Key: key, Payload: p.Append(nil)}))
 	}
-	if err == nil {
-		r, err = archive.Open(filepath.Join(dir, "trial.db"))
-	}
+	check(w.Close())
+	r, err = archive.Open(w.Path())
+	check(err)
+	return r, func() { r.Close(); os.RemoveAll(dir) }
+}
+
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	return r, func() { r.Close(); os.RemoveAll(dir) }
 }
 
 // Where was everyone 7.5 seconds in?
@@ -40,14 +51,10 @@ func ExamplePlayer() {
 	r, remove := openSample()
 	defer remove()
 	span, err := r.Span()
-	if err != nil {
-		log.Fatal(err)
-	}
+	check(err)
 	at := span.Start.Add(7500 * time.Millisecond)
 	player, err := timeline.NewPlayer(r, archive.After(at))
-	if err != nil {
-		log.Fatal(err)
-	}
+	check(err)
 	for _, entity := range player.World().Entities(at, timeline.Timeouts{}) {
 		fmt.Printf("%v is at x = %.0f m\n", entity.ID, entity.Location[0])
 	}
@@ -69,13 +76,9 @@ func ExampleTransport() {
 	r, remove := openSample()
 	defer remove()
 	transport, err := timeline.NewTransport(r, timeline.Options{Start: 8 * time.Second, Speed: -1000, ExitAtEnd: true})
-	if err != nil {
-		log.Fatal(err)
-	}
+	check(err)
 	transport.Attach(printer{})
-	if err := transport.Run(context.Background()); err != nil {
-		log.Fatal(err)
-	}
+	check(transport.Run(context.Background()))
 	// Output:
 	// from 8s
 	// 6s Fire

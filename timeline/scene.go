@@ -50,21 +50,15 @@ type Scene struct {
 	changes   []archive.Event
 }
 
-// NewScene returns the scene of a recording, by the profile that it keeps.
+// NewScene returns the scene of a recording, by the profile that it keeps. It
+// follows a recording that grows; after a change to the profile or the trials,
+// make a new one.
 func NewScene(r *archive.Reader) (*Scene, error) {
-	s := &Scene{r: r}
-	return s, s.Refresh()
-}
-
-// Refresh takes in a change to the profile or the trials. A recording that only
-// grows needs none.
-func (s *Scene) Refresh() error {
-	p, err := profile.Kept(s.r)
+	p, err := profile.Kept(r)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	*s = Scene{r: s.r, profile: p, empty: !p.HasScene()}
-	return nil
+	return &Scene{r: r, profile: p, empty: !p.HasScene()}, nil
 }
 
 // At returns the state of every object, and the marks oldest first, once all

@@ -68,7 +68,7 @@ type Transport struct {
 
 	mu        sync.Mutex // held while the player moves and followers are called
 	player    *Player
-	followers []Follower
+	followers []*attachment
 	moment    Moment
 	anchor    anchor
 	span      archive.Span
@@ -117,11 +117,15 @@ func NewTransport(r *archive.Reader, options Options) (*Transport, error) {
 	return t, nil
 }
 
+// An attachment gives a follower an identity, since its own type may have no ==.
+type attachment struct{ Follower }
+
 // Attach adds a follower, whose first call is Jumped. After detach has
 // returned, it is called no more.
 func (t *Transport) Attach(f Follower) (detach func()) {
+	a := &attachment{f}
 	_ = t.control(func() error {
-		t.followers = append(t.followers, f)
+		t.followers = append(t.followers, a)
 		if t.running {
 			f.Jumped(&t.moment)
 		}
@@ -130,7 +134,7 @@ func (t *Transport) Attach(f Follower) (detach func()) {
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.followers = slices.DeleteFunc(t.followers, func(g Follower) bool { return g == f })
+		t.followers = slices.DeleteFunc(t.followers, func(b *attachment) bool { return b == a })
 	}
 }
 
@@ -422,7 +426,7 @@ func (t *Transport) announce(tell func(Follower, *Moment)) {
 	t.setAnchor()
 	if t.running {
 		for _, f := range t.followers {
-			tell(f, &t.moment)
+			tell(f.Follower, &t.moment)
 		}
 	}
 }
