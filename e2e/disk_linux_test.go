@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"html"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -244,8 +245,8 @@ func TestCapture_AStalledDiskLeavesAGapThatAddsUp(t *testing.T) {
 	if info.Lost == 0 || info.Datagrams+info.Lost != 10+flood || inGaps != info.Lost {
 		t.Fatalf("sent %d, and got %+v", 10+flood, info)
 	}
-	for _, command := range [][]string{{"info"}, {"summary"}} {
-		if text := string(aar(command...)); !strings.Contains(text, info.Gaps[0].Cause) {
+	for _, command := range [][]string{{"info"}, {"summary"}, {"report", "-o", "-"}} {
+		if text := html.UnescapeString(string(aar(command...))); !strings.Contains(text, info.Gaps[0].Cause) {
 			t.Errorf("aar %s does not show the gap:\n%s", command[0], text)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"hotwash/archive"
+	"hotwash/internal/analysis"
 	"hotwash/internal/profile"
 	"hotwash/internal/testkit"
 	"hotwash/internal/testkit/wire"
@@ -54,17 +56,22 @@ func TestLimits_PastThemEveryByteIsKeptAndTheArchiveSaysWhatIsNotIndexed(t *test
 	signal := pdu.Signal{
 		Header: pdu.Header{Version: 7, Exercise: 1, Type: pdu.TypeSignal}, Encoding: pdu.EncodingMuLaw, SampleRate: 8000, Data: make([]byte, 160),
 	}
+	startOrStop := func(i int) []byte {
+		p := (analysis.Control{Exercise: 1}).PDU([]archive.Signal{archive.SignalStart, archive.SignalStop}[i%2], time.Unix(1_700_000_000+int64(i), 0))
+		return limitsIP.Packet(wire.UDP(3000, 3000, p))
+	}
 	for name, c := range map[string]struct {
-		count int
-		pdu   []byte
-		says  string
+		count  int
+		packet func(int) []byte
+		says   string
 	}{
-		"entities": {timeline.MaxThings + 5000, wire.EntityState(1), "over 100000 entities"},
-		"calls":    {vox.MaxOpenCalls + 500, signal.Append(nil), "make no clips"},
+		"entities": {timeline.MaxThings + 5000, fromEach(wire.EntityState(1)), "over 100000 entities"},
+		"calls":    {vox.MaxOpenCalls + 500, fromEach(signal.Append(nil)), "make no clips"},
+		"trials":   {5200, startOrStop, "make no trials"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := newArchivePath(t)
-			if out := capped(t, 0, "capture", path, "--read", floodOf(t, c.count, fromEach(c.pdu))); strings.Count(out, c.says) != 1 {
+			if out := capped(t, 0, "capture", path, "--read", floodOf(t, c.count, c.packet)); strings.Count(out, c.says) != 1 {
 				t.Errorf("capture should say %q once:\n%s", c.says, out)
 			}
 			capped(t, 0, "aar", "reindex", path)
@@ -76,7 +83,7 @@ func TestLimits_PastThemEveryByteIsKeptAndTheArchiveSaysWhatIsNotIndexed(t *test
 			if info.PDUs != c.count || len(info.Incidents) != 1 || !strings.Contains(info.Incidents[0].Text, c.says) {
 				t.Errorf("of %d PDUs: %+v", c.count, info)
 			}
-			capped(t, 0, "aar", "state", path, "--at", "0.01")
+			capped(t, 0, "aar", "state", path, "--at", "0.004")
 		})
 	}
 }

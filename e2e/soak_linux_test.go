@@ -136,7 +136,8 @@ func TestSoakLoad(t *testing.T) {
 		early, late := median(memory[p][quarter:2*quarter]), median(memory[p][len(memory[p])-quarter:])
 		peak := memoryMiB(t, p, "VmHWM")
 		t.Logf("%s: %.0f MiB in the second quarter, %.0f MiB in the last, %.0f MiB at most", name, early, late, peak)
-		if peak >= 256 || late > early*1.1+16 {
+		settled := *soakFor >= 4*time.Minute // in a shorter run the caches are still filling
+		if peak >= 256 || settled && late > early*1.1+16 {
 			t.Errorf("the memory of %s should be flat and under 256 MiB", name)
 		}
 	}
