@@ -67,7 +67,7 @@ func TestLimits_PastThemEveryByteIsKeptAndTheArchiveSaysWhatIsNotIndexed(t *test
 	}{
 		"entities": {timeline.MaxThings + 5000, fromEach(wire.EntityState(1)), "over 100000 entities"},
 		"calls":    {vox.MaxOpenCalls + 500, fromEach(signal.Append(nil)), "make no clips"},
-		"trials":   {5200, startOrStop, "make no trials"},
+		"trials":   {2600, startOrStop, "make no trials"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := newArchivePath(t)
@@ -83,7 +83,7 @@ func TestLimits_PastThemEveryByteIsKeptAndTheArchiveSaysWhatIsNotIndexed(t *test
 			if info.PDUs != c.count || len(info.Incidents) != 1 || !strings.Contains(info.Incidents[0].Text, c.says) {
 				t.Errorf("of %d PDUs: %+v", c.count, info)
 			}
-			capped(t, 0, "aar", "state", path, "--at", "0.004")
+			capped(t, 0, "aar", "state", path, "--at", "0.002")
 		})
 	}
 }

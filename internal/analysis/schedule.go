@@ -9,7 +9,7 @@ import (
 )
 
 // maxSignals bounds the starts and stops that make trials. Repeats do not count.
-const maxSignals = 5000
+const maxSignals = 2500
 
 // schedule knows which trial each exercise is in, as the signals come.
 type schedule struct {
