@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 )
 
 // A row group is held in memory until it is whole, and dozens of tables may be
@@ -13,10 +12,8 @@ import (
 const (
 	batchRows     = 256
 	pageBytes     = 64 << 10
-	rowGroupBytes = 16 << 20 // before compression
+	rowGroupBytes = 12 << 20 // before compression
 )
-
-var parquetCodec = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // orderedGroup keeps its columns in our order, where parquet.Group sorts them.
 type orderedGroup struct {
@@ -45,7 +42,7 @@ func parquetSchema(columns []column) *parquet.Schema {
 }
 
 type parquetEncoder struct {
-	w     *parquet.Writer
+	w     *parquet.GenericWriter[any]
 	batch [][]parquet.Value // by column
 	bytes []byte            // that the batch's values point into
 	group int               // bytes in the row group so far
@@ -53,7 +50,7 @@ type parquetEncoder struct {
 
 func startParquet(w io.Writer, columns []column) (encoder, error) {
 	options := []parquet.WriterOption{
-		parquetSchema(columns), parquet.Compression(parquetCodec), parquet.PageBufferSize(pageBytes),
+		parquetSchema(columns), parquet.Compression(&parquet.Snappy), parquet.PageBufferSize(pageBytes),
 		parquet.DataPageVersion(1), parquet.DataPageStatistics(false),
 	}
 	for _, c := range columns {
@@ -61,7 +58,7 @@ func startParquet(w io.Writer, columns []column) (encoder, error) {
 			options = append(options, parquet.SkipPageBounds(c.name))
 		}
 	}
-	return &parquetEncoder{w: parquet.NewWriter(w, options...), batch: make([][]parquet.Value, len(columns))}, nil
+	return &parquetEncoder{w: parquet.NewGenericWriter[any](w, options...), batch: make([][]parquet.Value, len(columns))}, nil
 }
 
 func (e *parquetEncoder) write(values []Value) error {
