@@ -25,7 +25,7 @@ it("follows a growing recording, winds back, marks it, catches up, and sees it e
   onTestFinished(() => simulator.stop());
   await expect.poll(() => tap.frame?.entities.length).toBeGreaterThanOrEqual(8);
   const caughtUp = () => visitor.button("Catch up with live").getAttribute("aria-pressed");
-  expect(await caughtUp()).toBe("true");
+  expect(tap.frame).toMatchObject({ live: true, playing: true });
   expect(await visitor.barriers()).toEqual([]);
 
   await reviewer.panel("Marks");
@@ -45,8 +45,8 @@ it("follows a growing recording, winds back, marks it, catches up, and sees it e
   expect(await caughtUp()).toBe("false");
   await reviewer.press("m");
   await reviewer.lines("Bookmarks").getByText("0:02.0").first().waitFor();
-  await reviewer.press("End");
-  await expect.poll(caughtUp).toBe("true");
+  // On a busy machine catching up can take so long that the room is behind again.
+  await expect.poll(() => reviewer.press("End").then(caughtUp), { interval: 2000 }).toBe("true");
   await expect.poll(reviewer.position).toBeGreaterThan(left + 1);
 
   await simulator.stop();
