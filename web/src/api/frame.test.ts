@@ -33,15 +33,17 @@ describe("decodeFrame", () => {
   it("gives each entity its description, its state and its own parts", () => {
     const [first, second] = decodeFrame(bytes(FRAME), [tank, person]).entities;
     expect(first).toMatchObject({ is: person, x: 1, y: -2, z: 0.5, damage: 3, frozen: true, stance: 2 });
-    expect(first).toMatchObject({ heading: Math.PI / 2, pitch: -Math.PI / 4, parts: new Map() });
+    expect(first).toMatchObject({ heading: Math.PI / 2, pitch: -Math.PI / 4 });
+    expect(first?.parts.get(4107)).toBeUndefined();
     expect(second).toMatchObject({ is: tank, x: 10, y: 20, damage: 1, burning: true, roll: Math.PI / 8 });
     // The gun's elevation is not a number, and is left out.
-    expect(second?.parts).toEqual(new Map([[4107, 1.5]]));
+    expect([4107, 4429].map((type) => second?.parts.get(type))).toEqual([1.5, undefined]);
   });
 
   it("refuses what it cannot trust", () => {
     expect(() => decodeFrame(bytes(FRAME), [tank])).toThrow("handle 1");
     expect(() => decodeFrame(bytes(FRAME).slice(0, 70), [tank, person])).toThrow(RangeError);
+    expect(() => decodeFrame(bytes(FRAME).slice(0, -1), [tank, person])).toThrow("cut short");
     expect(() => decodeFrame(bytes(FRAME.replace("01", "02")), [tank, person])).toThrow("layout 2");
   });
 });

@@ -24,8 +24,12 @@ export interface Entity {
   burning: boolean;
   frozen: boolean;
   stance: number;
-  /** Articulated parts, by class plus metric. */
-  parts: ReadonlyMap<number, number>;
+  parts: Parts;
+}
+
+/** Articulated parts, by class plus metric. */
+export interface Parts {
+  get(type: number): number | undefined;
 }
 
 export interface Frame {
@@ -41,8 +45,6 @@ export interface Frame {
   counter: number;
   entities: Entity[];
 }
-
-const NO_PARTS: ReadonlyMap<number, number> = new Map();
 
 /** Decodes a frame. It throws if the frame is cut short or uses a handle that was never described. */
 export function decodeFrame(buffer: ArrayBuffer, descriptions: readonly Description[]): Frame {
@@ -69,10 +71,11 @@ export function decodeFrame(buffer: ArrayBuffer, descriptions: readonly Descript
       burning: (state & 4) !== 0,
       frozen: (state & 8) !== 0,
       stance: (state >> 4) & 3,
-      parts: partCount > 0 ? decodeParts(view, partAt, partCount) : NO_PARTS,
+      parts: new FrameParts(view, partAt, partCount),
     });
     partAt += partCount * PART_BYTES;
   }
+  if (partAt > buffer.byteLength) throw new Error("the frame's parts are cut short");
   const flags = view.getUint8(1);
   return {
     playing: (flags & 1) !== 0,
@@ -87,11 +90,20 @@ export function decodeFrame(buffer: ArrayBuffer, descriptions: readonly Descript
   };
 }
 
-function decodeParts(view: DataView, at: number, count: number): Map<number, number> {
-  const parts = new Map<number, number>();
-  for (let i = 0; i < count; i++, at += PART_BYTES) {
-    const value = view.getFloat32(at + 4, true);
-    if (Number.isFinite(value)) parts.set(view.getUint32(at, true), value);
+/** Looks parts up in the frame's own bytes. Few are ever asked for, and a crowd has thousands. */
+class FrameParts implements Parts {
+  constructor(
+    private readonly view: DataView,
+    private readonly start: number,
+    private readonly count: number,
+  ) {}
+
+  get(type: number): number | undefined {
+    for (let i = 0, at = this.start; i < this.count; i++, at += PART_BYTES) {
+      if (this.view.getUint32(at, true) !== type) continue;
+      const value = this.view.getFloat32(at + 4, true);
+      if (Number.isFinite(value)) return value;
+    }
+    return undefined;
   }
-  return parts;
 }

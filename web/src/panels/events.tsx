@@ -42,7 +42,7 @@ export function EventsPanel({ session }: { session: Session }) {
           ...params(),
         });
       },
-      { revision: () => session.room.revision.value, restMs: 250 },
+      { revision: () => session.room.revision.value, restMs: 600 },
     );
   const before = side(() => ({ to_s: pivot.value, last: true }));
   const after = side(() => ({ from_s: pivot.value }));
@@ -51,7 +51,12 @@ export function EventsPanel({ session }: { session: Session }) {
     const later = after.data.value?.events ?? [];
     // The two answers arrive apart, so for a moment they can overlap.
     const earlier = (before.data.value?.events ?? []).filter((e) => e.at_s < (later[0]?.at_s ?? Infinity));
-    return [...earlier, ...later];
+    // Keys that outlast a new fetch spare the browser laying every line out again.
+    let repeat = 0;
+    return [...earlier, ...later].map((event, i, all) => {
+      repeat = all[i - 1]?.at_s === event.at_s ? repeat + 1 : 0;
+      return { ...event, key: `${event.at_s} ${repeat}` };
+    });
   });
   const passed = useComputed(
     () => events.value.findLastIndex((e) => e.at_s <= slowPosition.value + 1e-6) + 1,
@@ -92,8 +97,8 @@ export function EventsPanel({ session }: { session: Session }) {
         {camera.selectedKey.value && <Check label="Only those of the selected entity" value={onlySelected} />}
       </div>
       <ul class="scroll list" aria-label="Events" ref={list}>
-        {events.value.map(({ at_s, kind, text }, i) => (
-          <li key={`${at_s} ${i}`} class={i === passed - 1 ? "latest" : i >= passed ? "future" : ""}>
+        {events.value.map(({ key, at_s, kind, text }, i) => (
+          <li key={key} class={i === passed - 1 ? "latest" : i >= passed ? "future" : ""}>
             <button type="button" class="item event" onClick={() => session.transport.seekBefore(at_s)}>
               <time>{formatPosition(at_s, 1)}</time>
               <span class="dot" style={{ background: eventColor(kind) }} title={kind} />

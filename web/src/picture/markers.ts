@@ -29,6 +29,8 @@ export interface MarkerOptions {
 }
 
 const MOST_LABELS = 150;
+/** Among more symbols than this, only those of note have labels. */
+const CROWD = 1200;
 const MOST_HEADINGS = 400;
 
 /** Draws entities as symbols with their labels, for both views, and finds them again under the pointer. */
@@ -48,7 +50,7 @@ export class Markers {
 
   draw(pen: Pen, markers: readonly Marker[], options: MarkerOptions): void {
     const crowding =
-      markers.length > 1200 ? 0.5 : markers.length > 200 ? 0.65 : markers.length > 30 ? 0.8 : 1;
+      markers.length > CROWD ? 0.5 : markers.length > 200 ? 0.65 : markers.length > 30 ? 0.8 : 1;
     const size = Math.round(options.size * crowding * this.scale);
     this.sprites.resize(size);
     this.space.reset(options.width, options.height);
@@ -70,7 +72,7 @@ export class Markers {
     options.between?.();
 
     for (const marker of noted) this.drawLabel(pen, marker, options, true);
-    if (!options.labels || markers.length > 8 * MOST_LABELS) return;
+    if (!options.labels || markers.length > CROWD) return;
     let tried = 0;
     for (const marker of markers) {
       if (noted.includes(marker) || classOf(marker.entity.is).kind === Kind.munition) continue;
@@ -92,6 +94,7 @@ export class Markers {
 
   private drawSymbol(pen: Pen, { entity, x, y }: Marker): void {
     stamp(pen, this.sprites.symbol(entity.is, entity.damage), x, y, this.sprites.density);
+    if (this.shown.length > CROWD) return;
     this.space.take(x - this.radius, y - this.radius, 2 * this.radius, 2 * this.radius);
   }
 

@@ -8,7 +8,7 @@ import { symbolCode } from "./sidc";
 
 /** A small picture, drawn once. Its size and anchor are in CSS pixels. */
 export interface Sprite {
-  image: HTMLCanvasElement;
+  image: CanvasImageSource;
   width: number;
   height: number;
   anchorX: number;
@@ -103,7 +103,10 @@ function drawSymbol(code: string, size: number, damage: number): Sprite {
       pen.stroke(strokes);
     }
   }
-  return { image, width, height, anchorX: x, anchorY: y };
+  // A bitmap is copied faster than a canvas, which could have changed.
+  const frozen = new OffscreenCanvas(image.width, image.height);
+  frozen.getContext("2d")?.drawImage(image, 0, 0);
+  return { image: frozen.transferToImageBitmap(), width, height, anchorX: x, anchorY: y };
 }
 
 function drawLabel(text: string, color: string, size: number): Sprite {

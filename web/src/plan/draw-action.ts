@@ -14,6 +14,8 @@ import { onSheet, type Sheet, screenX, screenY, trace } from "./sheet";
 const SHADES = 4;
 /** Beyond this many trails, each is one hairline, which software draws much faster. */
 const MANY_TRAILS = 60;
+/** Beyond this many, shots are hairlines and bursts are sparks, or they would bury the battle. */
+const MANY_EFFECTS = 40;
 
 export function drawPaths(sheet: Sheet, paths: readonly Path[]): void {
   const { pen } = sheet;
@@ -37,7 +39,8 @@ export function drawPaths(sheet: Sheet, paths: readonly Path[]): void {
 
 export function drawShots(sheet: Sheet, shots: readonly ShotLine[]): void {
   const { pen } = sheet;
-  pen.lineWidth = 2;
+  const many = shots.length > MANY_EFFECTS;
+  pen.lineWidth = many ? 1 : 2;
   for (const { from, to, color, strength } of shots) {
     const [x0, y0] = [screenX(sheet, from[0]), screenY(sheet, from[1])];
     const [x1, y1] = [screenX(sheet, to[0]), screenY(sheet, to[1])];
@@ -45,10 +48,11 @@ export function drawShots(sheet: Sheet, shots: readonly ShotLine[]): void {
     pen.globalAlpha = strength;
     pen.strokeStyle = pen.fillStyle = color;
     // Dashing a line that runs far off the sheet costs as if all of it were seen.
-    pen.setLineDash(length < 8000 ? [9, 5] : []);
+    pen.setLineDash(length < 8000 && !many ? [9, 5] : []);
     pen.beginPath();
     trace(sheet, [from, to]);
     pen.stroke();
+    if (many) continue;
     pen.beginPath();
     pen.arc(x0, y0, 3.5, 0, TURN);
     if (length > 24) {
@@ -71,6 +75,10 @@ export function drawBursts(sheet: Sheet, bursts: readonly Burst[]): void {
     if (!onSheet(sheet, x, y, 60)) continue;
     pen.globalAlpha = 1 - age;
     pen.strokeStyle = pen.fillStyle = color;
+    if (bursts.length > MANY_EFFECTS) {
+      pen.fillRect(Math.round(x) - 2, Math.round(y) - 2, 5, 5);
+      continue;
+    }
     pen.lineWidth = kind === "kill" ? 3.5 : 2;
     pen.beginPath();
     pen.arc(x, y, ((kind === "kill" ? 24 : 16) + 22 * Math.sqrt(age)) * scale, 0, TURN);

@@ -92,7 +92,7 @@ export class Rig {
       .premultiply(NED_TO_SCENE);
 
     const part = (type: number | undefined) => (type && entity.parts.get(type)) || 0;
-    const jointed = this.bones.some(({ joint }) => entity.parts.has(joint.elevation ?? 0));
+    const jointed = this.bones.some(({ joint }) => entity.parts.get(joint.elevation ?? 0) !== undefined);
     const stance = entity.damage === DESTROYED ? Stance.prone : entity.stance;
     const fallback = this.person && !jointed ? STANCE_POSES[stance] : undefined;
     for (const { node, joint, position, rotation, parent, parentScale } of this.bones) {

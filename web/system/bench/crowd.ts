@@ -5,7 +5,7 @@ import { serving } from "./serving";
 const SECONDS = 4;
 
 declare global {
-  var drawn: { symbols: number; sprite?: HTMLCanvasElement };
+  var drawn: { symbols: number; sprite?: ImageBitmap };
 }
 
 /**
@@ -44,7 +44,7 @@ async function onePicture(reviewer: Reviewer) {
     };
     pen.drawImage = (sprite: CanvasImageSource) => {
       globalThis.drawn.symbols++;
-      globalThis.drawn.sprite ??= sprite as HTMLCanvasElement;
+      globalThis.drawn.sprite ??= sprite as ImageBitmap;
     };
     return pen;
   });
@@ -52,7 +52,13 @@ async function onePicture(reviewer: Reviewer) {
   await reviewer.page.waitForFunction(() => globalThis.drawn.symbols > 0);
   return pen.evaluate((pen) => {
     for (const method of ["reset", "drawImage"]) Reflect.deleteProperty(pen, method);
-    return { symbols: globalThis.drawn.symbols, sprite: globalThis.drawn.sprite?.toDataURL() ?? "" };
+    const { symbols, sprite } = globalThis.drawn;
+    const copy = Object.assign(document.createElement("canvas"), {
+      width: sprite?.width,
+      height: sprite?.height,
+    });
+    if (sprite) copy.getContext("2d")?.drawImage(sprite, 0, 0);
+    return { symbols, sprite: copy.toDataURL() };
   });
 }
 
