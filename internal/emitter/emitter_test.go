@@ -297,6 +297,25 @@ func TestControl_IsHeldBackAndCounted(t *testing.T) {
 	})
 }
 
+func TestControl_TakesEffectAsLongAfterSendingAsItDid(t *testing.T) {
+	recording := &tape.Tape{}
+	recording.Add(0, &pdu.StopFreeze{Header: tape.Header(6)}) // at once
+	recording.Add(2*sec, &pdu.StartResume{Header: tape.Header(6), RealWorldTime: pdu.ClockTimeOf(tape.Start.Add(12 * sec).UTC())})
+	synctest.Test(t, func(t *testing.T) {
+		g := play(t, recording.Open(t), timeline.Options{}, emitter.Options{SendControl: true})
+		g.wait(3 * sec)
+		var stop pdu.StopFreeze
+		var start pdu.StartResume
+		sent := g.pdus()
+		if len(sent) != 2 || stop.Unmarshal(sent[0]) != nil || start.Unmarshal(sent[1]) != nil {
+			t.Fatalf("sent %x", sent)
+		}
+		if lead := start.RealWorldTime.Time().Sub(g.began.Add(2 * sec)); (lead-10*sec).Abs() > ms || stop.RealWorldTime != (pdu.ClockTime{}) {
+			t.Errorf("the Start is for %v after its sending, and the Stop for %v", lead, stop.RealWorldTime)
+		}
+	})
+}
+
 func TestForward_IsAsRecordedApartFromStamps(t *testing.T) {
 	recording := &tape.Tape{}
 	signal := voice(1, pdu.EncodingMuLaw).Append(nil) // 36 bytes, so DIS 7 pads it

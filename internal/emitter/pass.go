@@ -76,6 +76,9 @@ func (e *Emitter) passForward(m *timeline.Moment, step timeline.Step) {
 		b.recorded = step.Datagram.Destination
 		p := pdu.Raw(b.bytes[start:])
 		p.ScaleRates(scaleOf(m.Rate))
+		if e.options.SendControl {
+			p.ShiftRealWorldTime(e.now.Sub(step.Datagram.Time.UTC()))
+		}
 		e.address(p)
 		if e.options.MaxRate > 0 {
 			e.bucket.spend()
