@@ -5,7 +5,6 @@ package repair
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"hotwash/archive"
@@ -59,15 +58,10 @@ func inspection(progress *console.Progress) archive.Inspection {
 	}}
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:@%+,=-]+$`)
-
 // quoted returns a path as it can be pasted into a shell.
 func quoted(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	if plainWord.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return console.Command(path)
 }

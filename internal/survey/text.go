@@ -37,7 +37,7 @@ func (r *Report) WriteText(out io.Writer) error {
 	for _, text := range r.Warnings {
 		fmt.Fprintf(w, "Warning: %s.\n", text)
 	}
-	fmt.Fprintf(w, "To record it all:\n\n  %s\n", console.Safe(shellLine(r.Command)))
+	fmt.Fprintf(w, "To record it all:\n\n  %s\n", console.Safe(console.Command(r.Command...)))
 	return w.Flush()
 }
 
@@ -85,16 +85,4 @@ func (r *Report) writeRadios(out io.Writer) {
 
 func numbers(all []int) string {
 	return cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(all), "[]"), " ", ","), "-")
-}
-
-// shellLine quotes the words that a shell would split or expand, such as [ff15::3]:3000.
-func shellLine(words []string) string {
-	var line []string
-	for _, word := range words {
-		if strings.ContainsAny(word, " []*?&;()<>|") {
-			word = `"` + word + `"`
-		}
-		line = append(line, word)
-	}
-	return strings.Join(line, " ")
 }

@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/netip"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -271,20 +270,9 @@ func (a *Agent) Finish() {
 		a.sayf("the hub has all of this recording")
 	} else {
 		words := slices.Concat([]string{"aar", "ship"}, b.paths, []string{"--hub", a.Hub.String()}, a.Hub.Flags)
-		for i, word := range words {
-			words[i] = quote(word)
-		}
-		a.sayf("warning: the hub lacks %v; nothing is lost, and this sends the rest: %s", b, strings.Join(words, " "))
+		a.sayf("warning: the hub lacks %v; nothing is lost, and this sends the rest: %s", b, console.Command(words...))
 	}
 	a.setState(site.Stopped)
 	a.stop()
 	a.workers.Wait()
-}
-
-// quote makes text one word of a shell's command.
-func quote(text string) string {
-	if !strings.ContainsAny(text, " \t\"'$`&|;<>()*?[]#!{}") {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
