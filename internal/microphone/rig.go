@@ -3,11 +3,9 @@
 package microphone
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -18,58 +16,14 @@ import (
 	"hotwash/internal/recorder"
 	"hotwash/internal/usage"
 	"hotwash/internal/voice"
-	"hotwash/vox"
 )
 
 const (
-	// DefaultRate holds all of speech.
-	DefaultRate = 16000
-	// MaxChannels is the most microphones in one run.
-	MaxChannels = 64
 	// step is how far one input is fed before the others, when they have a backlog.
 	step = 2 * time.Second
 	// stepsACommit bounds the memory that a long file takes.
 	stepsACommit = 15
 )
-
-// Config is the microphones that a user asks for.
-type Config struct {
-	Devices   []string // CHANNEL[=DEVICE[#INPUT]]
-	Files     []string // CHANNEL=FILE[#INPUT][@POSITION]
-	Rate      int      // of devices and of raw PCM
-	Gate      vox.GateOptions
-	KeepAudio bool
-	Site      string // where they stand, if that has a name
-	Stdin     *os.File
-	// Live says that the recording runs in real time. Then a pipe's sound is
-	// placed when it arrives, as a device's is.
-	Live bool
-}
-
-// IsLive reports whether some of the sound can only be had as it happens: that
-// of a device, or of a pipe with no position.
-func (c Config) IsLive() bool {
-	return len(c.Devices) > 0 || slices.ContainsFunc(c.Files, func(text string) bool {
-		s, err := parseFile(text)
-		return err == nil && c.isPipe(s) && s.at == ""
-	})
-}
-
-// UsesStdin reports whether a file is standard input.
-func (c Config) UsesStdin() bool {
-	return slices.ContainsFunc(c.Files, func(text string) bool {
-		s, err := parseFile(text)
-		return err == nil && s.source == stdinName
-	})
-}
-
-func (c Config) isPipe(s spec) bool {
-	if s.source != stdinName {
-		return false
-	}
-	info, err := c.Stdin.Stat()
-	return err != nil || !info.Mode().IsRegular()
-}
 
 // A Rig is the open inputs of a recording. One goroutine drives it.
 type Rig struct {
@@ -112,19 +66,6 @@ func Open(config Config) (_ *Rig, err error) {
 		return nil, err
 	}
 	return r, nil
-}
-
-func (c Config) check() error {
-	if err := c.Gate.Check(); err != nil {
-		return usage.Errorf("%w", err)
-	}
-	if c.Rate < vox.MinRate || c.Rate > vox.MaxRate {
-		return usage.Errorf("--mic-rate is from %d to %d, not %d", vox.MinRate, vox.MaxRate, c.Rate)
-	}
-	if n := len(c.Devices) + len(c.Files); n > MaxChannels {
-		return usage.Errorf("%d microphones are too many: the most is %d", n, MaxChannels)
-	}
-	return nil
 }
 
 func (r *Rig) addChannel(s spec, input string) (*voice.Mic, error) {
@@ -305,68 +246,6 @@ func (r *Rig) endFile(w *archive.Writer, now archive.Time) error {
 		m.Close()
 	}
 	return r.mics.Flush(w)
-}
-
-// placeFiles gives each file its start, once the recording has one. In a live
-// recording, a file with no position starts with this sitting.
-func (r *Rig) placeFiles(rec *recorder.Recorder, now archive.Time) error {
-	if r.placed || len(r.files) == 0 {
-		return nil
-	}
-	r.placed = true
-	w := rec.Writer()
-	if _, ok := w.Span(); !ok {
-		w.Cover(now)
-	}
-	span, _ := w.Span()
-	if err := w.Sync(); err != nil {
-		return err
-	}
-	for _, f := range r.files {
-		err := f.place(rec.Reader(), span.Start, r.config.Live, r.began)
-		if err != nil && !r.config.Live {
-			return err
-		}
-		if err != nil {
-			f.ended = true
-			r.incident(err.Error())
-		}
-	}
-	return nil
-}
-
-func (f *file) place(r *archive.Reader, start archive.Time, live bool, began archive.Time) (err error) {
-	if f.start, err = place(cmp.Or(f.at, "0"), start, r); err != nil {
-		return err
-	}
-	if live && f.at == "" {
-		f.start = max(start, began)
-	}
-	overlap, err := r.MicSound(f.channel, f.start, f.start+1)
-	if err != nil {
-		return err
-	}
-	_, later, err := r.NextMicSound(f.channel, f.start)
-	if err == nil && (later || len(overlap) > 0) {
-		err = fmt.Errorf("%s is left out: microphone %s already has sound at or after its position; give it another name or a later position",
-			f.fileName(), f.channel)
-	}
-	return err
-}
-
-// advanceFiles feeds the files a step from where the earliest stands, and
-// reports whether they have more before until.
-func (r *Rig) advanceFiles(until archive.Time) (more bool) {
-	to := until
-	for _, f := range r.files {
-		if !f.ended {
-			to = min(to, f.reached().Add(step))
-		}
-	}
-	for _, f := range r.files {
-		f.advance(to, r.incident)
-	}
-	return to < until
 }
 
 // Paths returns the names of the files that it reads.
