@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"hotwash/internal/cli"
-	"hotwash/internal/console"
 	"hotwash/internal/selection"
 	"hotwash/internal/source"
 	"hotwash/internal/voice"
@@ -29,13 +28,10 @@ func newClipsCommand() *cobra.Command {
 					return err
 				}
 				list, err := chosen.List(r.Reader)
-				switch {
-				case err != nil:
+				if err != nil {
 					return err
-				case asJSON:
-					return console.JSON(cmd.OutOrStdout(), list)
 				}
-				return list.WriteText(cmd.OutOrStdout())
+				return printResult(cmd, asJSON, list, list.WriteText)
 			})
 		},
 	}

@@ -37,13 +37,10 @@ and gives updates a second against error, by kind of vehicle. It cannot see fine
 				options.Progress = progress.Set
 				result, err := drstudy.Run(cmd.Context(), s, options)
 				progress.Done()
-				switch {
-				case err != nil:
+				if err != nil {
 					return err
-				case asJSON:
-					return console.JSON(cmd.OutOrStdout(), result)
 				}
-				return result.WriteText(cmd.OutOrStdout())
+				return printResult(cmd, asJSON, result, result.WriteText)
 			})
 		},
 	}

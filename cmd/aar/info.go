@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"hotwash/internal/cli"
-	"hotwash/internal/console"
 	"hotwash/internal/info"
 	"hotwash/internal/selection"
 	"hotwash/internal/source"
@@ -24,13 +23,10 @@ func newInfoCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return source.With(cmd.Context(), args[0], request, cmd.ErrOrStderr(), func(r *source.Recording, s *selection.Selection) error {
 				in, err := info.Read(r, s, entities)
-				switch {
-				case err != nil:
+				if err != nil {
 					return err
-				case asJSON:
-					return console.JSON(cmd.OutOrStdout(), in)
 				}
-				return in.WriteText(cmd.OutOrStdout())
+				return printResult(cmd, asJSON, in, in.WriteText)
 			})
 		},
 	}

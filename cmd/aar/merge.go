@@ -5,7 +5,6 @@ import (
 
 	"hotwash/internal/assemble"
 	"hotwash/internal/cli"
-	"hotwash/internal/console"
 	"hotwash/internal/info"
 	"hotwash/internal/source"
 )
@@ -44,13 +43,10 @@ or else by the corrections that a hub gave it, or else from the traffic that it 
 			if err == nil {
 				err = info.WriteBrief(out.Stderr, out.Path)
 			}
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
-				return console.JSON(cmd.OutOrStdout(), result)
 			}
-			return result.WriteText(cmd.OutOrStdout())
+			return printResult(cmd, asJSON, result, result.WriteText)
 		},
 	}
 	archiveOutputFlags(cmd, &out)

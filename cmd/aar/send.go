@@ -45,7 +45,7 @@ opens or ends a trial. A pause is a Stop/Freeze whose reason is recess. It waits
 			case control.Reason != pdu.StopOther && args[0] != "stop":
 				return usage.Errorf("--reason is for stop")
 			case len(network.To) == 0:
-				network.To = []netip.AddrPort{netip.MustParseAddrPort("127.0.0.1:3000")}
+				network.To = []netip.AddrPort{udp.DefaultDestination}
 			}
 			sender, err := udp.Dial(network)
 			if err != nil {
@@ -64,7 +64,7 @@ opens or ends a trial. A pause is a Stop/Freeze whose reason is recess. It waits
 		},
 	}
 	flags := cmd.Flags()
-	flags.Var(cli.List(&network.To, udp.ParseAddr), "to", "send to this `HOST:PORT` (repeatable; default 127.0.0.1:3000)")
+	flags.Var(cli.List(&network.To, udp.ParseDestination), "to", "send to this `HOST:PORT` (repeatable; default 127.0.0.1:3000)")
 	flags.StringVar(&network.Interface, "interface", "", "send multicast and broadcast from the interface of this `name`")
 	flags.IntVar(&network.TTL, "ttl", 0, "how many `hops` the PDU may make (default: the system's)")
 	flags.IntVar(&repeat, "repeat", 1, "send it this many `times`, 20 ms apart, in case one is lost")

@@ -145,7 +145,7 @@ func (s *simulation) addFlags(cmd *cobra.Command, seed *uint64, origin *geo.Geod
 	flags.TimeVar(&s.Start, "date", scenario.DefaultStart, []string{time.RFC3339Nano, time.DateOnly}, "the UTC `time` at which the file begins")
 	cli.ForceFlag(cmd, &s.Force)
 
-	flags.Var(cli.List(&s.Network.To, udp.ParseAddr), "to", "send to this `HOST:PORT` (repeatable; default 127.0.0.1:3000)")
+	flags.Var(cli.List(&s.Network.To, udp.ParseDestination), "to", "send to this `HOST:PORT` (repeatable; default 127.0.0.1:3000)")
 	flags.StringVar(&s.Network.Interface, "interface", "", "send multicast and broadcast from the interface of this `name`")
 	flags.IntVar(&s.Network.TTL, "ttl", 0, "how many `hops` datagrams may make (default: the system's)")
 	flags.BoolVar(&s.Network.Segment, "segment", false, "on Linux, send faster by letting the kernel cut up runs of datagrams")
@@ -166,7 +166,7 @@ func (s *simulation) play(cmd *cobra.Command, script scenario.Script, profile st
 		return usage.Errorf("--date is for a file: add -o")
 	}
 	if len(s.Network.To) == 0 {
-		s.Network.To = []netip.AddrPort{netip.MustParseAddrPort("127.0.0.1:3000")}
+		s.Network.To = []netip.AddrPort{udp.DefaultDestination}
 	}
 	s.Stderr = cmd.ErrOrStderr()
 	result, err := s.Run(cmd.Context(), script)

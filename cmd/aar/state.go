@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"hotwash/internal/cli"
-	"hotwash/internal/console"
 	"hotwash/internal/position"
 	"hotwash/internal/selection"
 	"hotwash/internal/source"
@@ -32,13 +31,10 @@ func newStateCommand() *cobra.Command {
 					return err
 				}
 				report, err := state.Read(cmd.Context(), r.Reader, s, instant, timeouts)
-				switch {
-				case err != nil:
+				if err != nil {
 					return err
-				case asJSON:
-					return console.JSON(cmd.OutOrStdout(), report)
 				}
-				return report.WriteText(cmd.OutOrStdout())
+				return printResult(cmd, asJSON, report, report.WriteText)
 			})
 		},
 	}

@@ -65,10 +65,3 @@ Columns that are empty throughout are left out; --json has every measure of ever
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd
 }
-
-func printResult(cmd *cobra.Command, asJSON bool, result any, writeText func(io.Writer) error) error {
-	if asJSON {
-		return console.JSON(cmd.OutOrStdout(), result)
-	}
-	return writeText(cmd.OutOrStdout())
-}

@@ -14,6 +14,7 @@ import (
 	"hotwash/archive"
 	"hotwash/internal/cli"
 	"hotwash/internal/selection"
+	"hotwash/internal/udp"
 	"hotwash/internal/usage"
 	"hotwash/pdu"
 )
@@ -32,7 +33,7 @@ type Flags struct {
 // to name and describe.
 func (f *Flags) Register(cmd *cobra.Command, toName, toUsage string) {
 	flags, o := cmd.Flags(), &f.options
-	flags.Var(cli.List(&f.to, parseDestination), toName, toUsage)
+	flags.Var(cli.List(&f.to, udp.ParseDestination), toName, toUsage)
 	flags.StringVar(&f.link.Sender.Interface, "interface", "", "send broadcast and multicast through the interface of this `name`")
 	flags.IntVar(&f.link.Sender.TTL, "ttl", 0, "let datagrams cross this many `hops` (default 1 for multicast)")
 	flags.BoolVar(&f.link.Sender.Segment, "segment", false,
@@ -82,11 +83,10 @@ func (f *Flags) Raw() bool { return f.options.Raw }
 // Exercises returns the exercises chosen. None means all.
 func (f *Flags) Exercises() []uint8 { return f.options.Filter.Exercises }
 
-// To returns the destinations. The default is loopback, so that nobody floods a
-// live exercise by accident.
+// To returns the destinations, or else the default one.
 func (f *Flags) To() []netip.AddrPort {
 	if !f.Given() {
-		return []netip.AddrPort{netip.MustParseAddrPort("127.0.0.1:3000")}
+		return []netip.AddrPort{udp.DefaultDestination}
 	}
 	return f.to
 }

@@ -83,26 +83,10 @@ func ParseRoute(text string) (Route, error) {
 	} else if route.From, err = udp.ParseAddr(from); err != nil {
 		return Route{}, fmt.Errorf("route %q: %w", text, err)
 	}
-	if route.To, err = parseDestination(to); err != nil {
+	if route.To, err = udp.ParseDestination(to); err != nil {
 		return Route{}, fmt.Errorf("route %q: %w", text, err)
 	}
 	return route, nil
-}
-
-// parseDestination reads an address to send to. With no host it is loopback.
-func parseDestination(text string) (netip.AddrPort, error) {
-	to, err := udp.ParseAddr(text)
-	switch {
-	case err != nil:
-		return to, err
-	case to.Port() == 0:
-		return to, fmt.Errorf("cannot send to %q: use a port from 1 to 65535", text)
-	case to.Addr() == netip.IPv4Unspecified():
-		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), to.Port()), nil
-	case to.Addr().IsUnspecified():
-		return netip.AddrPortFrom(netip.IPv6Loopback(), to.Port()), nil
-	}
-	return to, nil
 }
 
 func (r Route) matches(recorded netip.AddrPort) bool {

@@ -17,8 +17,6 @@ const briefRows = 40
 // offsetWorthTelling is the error of a clock, in milliseconds, that is a finding.
 const offsetWorthTelling = 100
 
-func counted(n int64, one, many string) string { return console.Counted(int(n), one, many) }
-
 // findings words what is wrong, the gravest kinds first.
 func (r *Result) findings(o Options) []string {
 	found := []string{}
@@ -49,22 +47,22 @@ func (s *Sender) faults(o Options) (faults []string) {
 	add := func(format string, args ...any) { faults = append(faults, fmt.Sprintf(format, args...)) }
 	for _, d := range s.Defects {
 		if d.Malformed {
-			add("sent %s, the first at %s (%s)", counted(d.Datagrams, "malformed datagram", "malformed datagrams"), position.FormatSeconds(d.FirstS), d.Example)
+			add("sent %s, the first at %s (%s)", console.Counted(d.Datagrams, "malformed datagram", "malformed datagrams"), position.FormatSeconds(d.FirstS), d.Example)
 		} else {
-			add("departed from the standard in %s that could still be read (%s)", counted(d.Datagrams, "datagram", "datagrams"), d.Name)
+			add("departed from the standard in %s that could still be read (%s)", console.Counted(d.Datagrams, "datagram", "datagrams"), d.Name)
 		}
 	}
 	if s.MissedHeartbeats > 0 {
-		add("missed %s, with a silence of up to %.1f s", counted(s.MissedHeartbeats, "heartbeat", "heartbeats"), *s.LongestSilenceS)
+		add("missed %s, with a silence of up to %.1f s", console.Counted(s.MissedHeartbeats, "heartbeat", "heartbeats"), *s.LongestSilenceS)
 	}
 	if s.Timeouts > 0 {
-		add("let an entity time out %s", counted(s.Timeouts, "time", "times"))
+		add("let an entity time out %s", console.Counted(s.Timeouts, "time", "times"))
 	}
 	if s.Reordered != nil && *s.Reordered > 0 {
-		add("had %s arrive out of order", counted(*s.Reordered, "PDU", "PDUs"))
+		add("had %s arrive out of order", console.Counted(*s.Reordered, "PDU", "PDUs"))
 	}
 	if s.Delayed != nil && *s.Delayed > 0 {
-		add("had %s delayed by over %v, and up to %s", counted(*s.Delayed, "PDU", "PDUs"), o.Delay, timeText(s.MaxDelayMS))
+		add("had %s delayed by over %v, and up to %s", console.Counted(*s.Delayed, "PDU", "PDUs"), o.Delay, timeText(s.MaxDelayMS))
 	}
 	switch offset := s.ClockOffsetMS; {
 	case s.StampsFault != "" && s.PDUs > 0:
@@ -194,7 +192,7 @@ func (r *Result) Tables() []Table {
 
 // Overview words the totals.
 func (r *Result) Overview() string {
-	text := fmt.Sprintf("%s from %s", counted(r.PDUs, "PDU", "PDUs"), console.Counted(len(r.Senders), "sender", "senders"))
+	text := fmt.Sprintf("%s from %s", console.Counted(r.PDUs, "PDU", "PDUs"), console.Counted(len(r.Senders), "sender", "senders"))
 	if r.PDUsPerS != nil && r.Datagrams > 0 {
 		text += fmt.Sprintf(": %s a second and %s, with peaks of %s and %s",
 			tenths(*r.PDUsPerS), bandwidthText(*r.BitsPerS), console.Count(r.PeakPDUsPerS), bandwidthText(float64(r.PeakBitsPerS)))

@@ -6,6 +6,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/console"
+	"hotwash/internal/position"
 	"hotwash/internal/selection"
 	"hotwash/internal/source"
 )
@@ -25,7 +26,7 @@ func WriteBrief(w io.Writer, path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "wrote %s (%s): %s, %s, %s, %s, %s\n", console.Safe(path), console.Size(in.FileBytes), at(in.DurationS),
+	_, err = fmt.Fprintf(w, "wrote %s (%s): %s, %s, %s, %s, %s\n", console.Safe(path), console.Size(in.FileBytes), position.FormatSeconds(in.DurationS),
 		console.Counted(in.PDUs, "PDU", "PDUs"), console.Counted(in.Entities, "entity", "entities"),
 		console.Counted(in.Clips, "clip", "clips"), console.Counted(in.Trials, "trial", "trials"))
 	return err

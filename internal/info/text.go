@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"hotwash/archive"
 	"hotwash/internal/console"
@@ -26,7 +25,7 @@ func (in *Info) WriteText(out io.Writer) error {
 	}
 	fmt.Fprintf(w, "File\t%s%s%s\n", console.Safe(in.File), size, stateText[in.State])
 	fmt.Fprintf(w, "Start\t%s\n", in.Start.Format("2006-01-02 15:04:05.000 UTC"))
-	fmt.Fprintf(w, "Duration\t%s\n", at(in.DurationS))
+	fmt.Fprintf(w, "Duration\t%s\n", position.FormatSeconds(in.DurationS))
 	fmt.Fprintf(w, "Datagrams\t%s (%s)%s\n", console.Count(in.Datagrams), console.Size(in.Bytes),
 		parts(", of which ", part{in.Malformed, "malformed"}, part{in.Copies, "copied by a mirror"}))
 	if in.Echoes > 0 {
@@ -56,18 +55,18 @@ func (in *Info) WriteText(out io.Writer) error {
 		if g.Lost != nil {
 			lost = console.Count(*g.Lost) + " lost"
 		}
-		return fmt.Sprintf("%s to %s\t%s\t%s", at(g.StartS), at(g.EndS), lost, console.Safe(g.Cause))
+		return fmt.Sprintf("%s to %s\t%s\t%s", position.FormatSeconds(g.StartS), position.FormatSeconds(g.EndS), lost, console.Safe(g.Cause))
 	})
-	list(w, "Incidents", in.Incidents, maxListed, func(i Incident) string { return at(i.AtS) + "\t" + console.Safe(i.Text) })
+	list(w, "Incidents", in.Incidents, maxListed, func(i Incident) string { return position.FormatSeconds(i.AtS) + "\t" + console.Safe(i.Text) })
 	list(w, "Faults of senders", in.Defects, maxListed, func(d Defect) string {
 		kind := "tolerated"
 		if d.Malformed {
 			kind = "malformed"
 		}
-		return fmt.Sprintf("%s\t%s %s\tfirst at %s: %s", console.Safe(d.Sender), console.Count(d.Datagrams), kind, at(d.FirstS), console.Safe(d.Example))
+		return fmt.Sprintf("%s\t%s %s\tfirst at %s: %s", console.Safe(d.Sender), console.Count(d.Datagrams), kind, position.FormatSeconds(d.FirstS), console.Safe(d.Example))
 	})
 	list(w, "Entities", in.EntityList, len(in.EntityList), func(e Entity) string {
-		return fmt.Sprintf("%v\t%s\texercise %d\t%v\t%s\t%s to %s", e.ID, console.Safe(e.Marking), e.Exercise, e.Force, e.Type, at(e.FirstS), at(e.LastS))
+		return fmt.Sprintf("%v\t%s\texercise %d\t%v\t%s\t%s to %s", e.ID, console.Safe(e.Marking), e.Exercise, e.Force, e.Type, position.FormatSeconds(e.FirstS), position.FormatSeconds(e.LastS))
 	})
 	return w.Flush()
 }
@@ -84,10 +83,6 @@ func (in *Info) lostText() string {
 		text += " (the input does not say)"
 	}
 	return text
-}
-
-func at(seconds float64) string {
-	return position.Format(time.Duration(seconds * float64(time.Second)).Round(time.Microsecond))
 }
 
 type part struct {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/console"
 )
 
 // Report tells what a Reader has found so far; it is complete once Next has failed.
@@ -64,22 +65,22 @@ func (r *Reader) Report() Report {
 	}
 	for _, loss := range r.filter.Losses() {
 		rep.Losses = append(rep.Losses, loss)
-		rep.warn("lost %s: %s; read from a file, or name the port with --dis-port", count(loss.Lost, "datagram"), loss.Cause)
+		rep.warn("lost %s: %s; read from a file, or name the port with --dis-port", console.Counted(loss.Lost, "datagram", "datagrams"), loss.Cause)
 	}
 	for _, loss := range rep.Losses {
 		rep.Lost += loss.Lost
 	}
 	if rep.Cut > 0 {
 		rep.warn("%s cut short by the snap length or by a missing fragment, and kept as far as captured; "+
-			"capture with a snap length of 0 and no port filter", count(rep.Cut, "datagram"))
+			"capture with a snap length of 0 and no port filter", console.Counted(rep.Cut, "datagram", "datagrams"))
 	}
 	if rep.Copies > 0 {
 		rep.warn("%s captured twice, as on a mirror port: the copies are stored and marked, and count in no measure",
-			count(rep.Copies, "datagram"))
+			console.Counted(rep.Copies, "datagram", "datagrams"))
 	}
 	for _, t := range rep.Other {
 		if t.Kind == classBroken || t.Kind == classHeadless || strings.HasPrefix(t.Kind, classLink) {
-			rep.warn("left out %s that may have held DIS: %s", count(t.Packets, "frame"), t.Kind)
+			rep.warn("left out %s that may have held DIS: %s", console.Counted(t.Packets, "frame", "frames"), t.Kind)
 		}
 	}
 	return rep
@@ -101,16 +102,16 @@ func (rep *Report) addInput(in *input, anyDIS bool) {
 		rep.Losses, dropped = append(rep.Losses, loss), dropped+loss.Lost
 	}
 	if n.early != "" {
-		rep.warn("%s %s: read the %s before that point", name, n.early, count(n.records, "record"))
+		rep.warn("%s %s: read the %s before that point", name, n.early, console.Counted(n.records, "record", "records"))
 	}
 	if dropped > 0 {
-		rep.warn("%s says that the capturing machine dropped %s", name, count(dropped, "packet"))
+		rep.warn("%s says that the capturing machine dropped %s", name, console.Counted(dropped, "packet", "packets"))
 	}
 	if n.badLines > 0 {
-		rep.warn("%s: skipped %s; the first is %s", name, count(n.badLines, "unreadable line"), n.firstBad)
+		rep.warn("%s: skipped %s; the first is %s", name, console.Counted(n.badLines, "unreadable line", "unreadable lines"), n.firstBad)
 	}
 	if n.untimed > 0 {
-		rep.warn("%s holds %s with no time: each was given that of the packet before", name, count(n.untimed, "packet"))
+		rep.warn("%s holds %s with no time: each was given that of the packet before", name, console.Counted(n.untimed, "packet", "packets"))
 	}
 	if n.undated {
 		rep.warn("%s records no date: it is taken to start on %s (capture --log-start sets the time)",
@@ -133,12 +134,12 @@ func (rep Report) LeftOutText() string {
 		kinds = append(kinds, fmt.Sprintf("%s (%d)", t.Kind, t.Packets))
 	}
 	if more := len(rep.Other) - named; more > 0 {
-		kinds = append(kinds, count(int64(more), "other kind"))
+		kinds = append(kinds, console.Counted(more, "other kind", "other kinds"))
 	}
 	if len(kinds) == 0 {
 		return "no packets"
 	}
-	return count(rep.LeftOut, "packet") + ": " + strings.Join(kinds, ", ")
+	return console.Counted(rep.LeftOut, "packet", "packets") + ": " + strings.Join(kinds, ", ")
 }
 
 // noDIS says what the inputs hold instead.
@@ -162,11 +163,4 @@ func sortTraffic(all []Traffic) []Traffic {
 		return cmp.Or(cmp.Compare(b.Packets, a.Packets), cmp.Compare(a.Kind, b.Kind))
 	})
 	return all
-}
-
-func count(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -51,6 +51,28 @@ func ParseAddr(s string) (netip.AddrPort, error) {
 	return netip.AddrPortFrom(addr.Unmap(), uint16(port)), nil
 }
 
+// DefaultDestination is loopback, so that nobody floods a live exercise by accident.
+var DefaultDestination = netip.MustParseAddrPort("127.0.0.1:3000")
+
+// ParseDestination is ParseAddr for an address to send to. With no host it is loopback.
+func ParseDestination(s string) (netip.AddrPort, error) {
+	to, err := ParseAddr(s)
+	if err == nil && to.Port() == 0 {
+		err = fmt.Errorf("cannot send to %q: use a port from 1 to 65535", s)
+	}
+	return netip.AddrPortFrom(orLoopback(to.Addr()), to.Port()), err
+}
+
+func orLoopback(addr netip.Addr) netip.Addr {
+	switch addr {
+	case netip.IPv4Unspecified():
+		return DefaultDestination.Addr()
+	case netip.IPv6Unspecified():
+		return netip.IPv6Loopback()
+	}
+	return addr
+}
+
 // KindOf classifies an address by the networks that this machine is on now.
 func KindOf(addr netip.Addr) Kind {
 	switch {

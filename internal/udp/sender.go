@@ -74,17 +74,13 @@ func (s *Sender) Send(payloads ...[]byte) error {
 
 // SendTo is like Send for one destination, which need not be among those dialled.
 func (s *Sender) SendTo(to netip.AddrPort, payloads ...[]byte) error {
-	addr, out := to.Addr().Unmap(), &s.v6
+	addr, out := orLoopback(to.Addr().Unmap()), &s.v6
 	if addr.Is4() {
 		out = &s.v4
 	}
 	switch {
 	case to.Port() == 0:
 		return fmt.Errorf("send to %s: the port must not be 0", to)
-	case addr == netip.IPv4Unspecified():
-		addr = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	case addr == netip.IPv6Unspecified():
-		addr = netip.IPv6Loopback()
 	case s.ifi != nil && addr.Zone() == "" && addr.IsLinkLocalUnicast():
 		addr = addr.WithZone(s.ifi.Name)
 	}

@@ -72,6 +72,14 @@ func receive(t *testing.T, r *Receiver, n int) (packets []Packet, lost int) {
 	return packets, lost
 }
 
+func TestParseDestination(t *testing.T) {
+	for text, want := range map[string]string{":9": "127.0.0.1:9", "[::]:9": "[::1]:9", "10.0.0.1:9": "10.0.0.1:9", ":0": "", "x": ""} {
+		if got, err := ParseDestination(text); (err != nil) != (want == "") || err == nil && got.String() != want {
+			t.Errorf("%s: got %v, %v, want %q", text, got, err, want)
+		}
+	}
+}
+
 func TestParseAddr(t *testing.T) {
 	for text, want := range map[string]string{
 		"3000": "0.0.0.0:3000", ":3000": "0.0.0.0:3000", "239.1.2.3:1": "239.1.2.3:1",
