@@ -5,6 +5,8 @@ linters:
   default: standard
   enable: [depguard, errorlint, misspell, nolintlint, revive, unconvert, usetesting]
   settings:
+    errcheck:
+      exclude-functions: ["(*github.com/coder/websocket.Conn).CloseNow"] # as for Close
     misspell:
       locale: ""
     nolintlint:

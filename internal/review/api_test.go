@@ -3,6 +3,7 @@ package review
 import (
 	"archive/zip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -248,7 +249,7 @@ func TestDownloads_EveryOneOfferedWorks(t *testing.T) {
 	check(t, err)
 	defer part.Close()
 	for want := 1; want <= 4; want++ {
-		if d, err := part.Next(); want < 4 && (err != nil || d.Time.Sub(tape.Start).Seconds() != float64(want)) || want == 4 && err != io.EOF {
+		if d, err := part.Next(); want < 4 && (err != nil || d.Time.Sub(tape.Start).Seconds() != float64(want)) || want == 4 && !errors.Is(err, io.EOF) {
 			t.Fatalf("datagram %d is %v, %v", want, d, err)
 		}
 	}
