@@ -3,8 +3,10 @@ package archive
 import (
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"reflect"
 	"slices"
 )
@@ -26,7 +28,7 @@ var derivedTables = []derivedTable{
 	{name: "entities", content: `SELECT first_ns, exercise, site, application, number FROM entities ORDER BY 1, 2, 3, 4, 5`},
 	{name: "defects", content: `SELECT NULL, iif((SELECT count(*) FROM defects) < 10000, sender, ''), defect, malformed, sum(datagrams)
 		FROM defects WHERE datagrams != 0 GROUP BY 2, 3, 4 ORDER BY 2, 3, 4`},
-	{name: "keyframes", content: `SELECT at_ns, stream, seq, pdus_before, codec, crc, data FROM keyframes ORDER BY 1, 2, 3`},
+	{name: "keyframes", content: `SELECT at_ns, stream, seq, pdus_before FROM keyframes ORDER BY 1, 2, 3`},
 	{name: "echoes", content: `SELECT NULL, id, echoes, echo_bytes FROM streams ORDER BY id`},
 	{name: "trial_signals", rows: `NOT by_hand`, content: `SELECT * FROM trial_signals ORDER BY 1, 2, 3, 4, 5, 6`},
 	{name: "trials", content: `SELECT start_ns, * FROM trials ORDER BY start_ns, exercise, number`},
@@ -134,26 +136,56 @@ func (r *Reader) CompareDerived(ctx context.Context, rebuilt *Reader) (faults []
 		}
 		if first != nil {
 			at, _ := first[0].(int64)
-			faults = append(faults, Fault{Table: t.name, Start: Time(at), End: Time(at), Text: "it differs from what the datagrams give"})
+			faults = append(faults, Fault{Table: t.name, Start: Time(at), End: Time(at), Text: differs})
 		}
 	}
-	// Rows of echoes are cut wherever a commit fell, so only their content compares.
-	var sums [2]uint64
-	for i, reader := range []*Reader{r, rebuilt} {
-		err = reader.Echoes(First(), Last(), func(e Echo) error {
-			for _, v := range [...]uint64{uint64(e.Time), uint64(e.Stream), e.Seq, uint64(e.OfStream), e.OfSeq} {
-				sums[i] = (sums[i] ^ v) * 1099511628211 // FNV
-			}
-			return ctx.Err()
-		})
+	// Packed rows compare by what they hold. Their bytes depend on the compressor, and
+	// rows of echoes are cut wherever a commit fell.
+	for _, table := range []string{"keyframes", "echoes"} {
+		got, errGot := r.packedDigest(ctx, table)
+		want, err := rebuilt.packedDigest(ctx, table)
 		if err != nil {
-			break
+			return nil, fmt.Errorf("compare %s: %w", table, err)
 		}
-	}
-	if err != nil || sums[0] != sums[1] {
-		faults = append(faults, Fault{Table: "echoes", Text: "it marks other datagrams than it should"})
+		if (errGot != nil || got != want) && !slices.ContainsFunc(faults, func(f Fault) bool { return f.Table == table }) {
+			faults = append(faults, Fault{Table: table, Text: differs})
+		}
 	}
 	return faults, ctx.Err()
+}
+
+const differs = "it differs from what the datagrams give"
+
+// packedDigest sums up the datagrams in a table whose rows are in the block format.
+func (r *Reader) packedDigest(ctx context.Context, table string) (uint64, error) {
+	rows, err := r.db.QueryContext(ctx, `SELECT codec, crc, data FROM `+table+` ORDER BY at_ns, stream, seq`)
+	if err != nil {
+		return 0, explain(err)
+	}
+	defer rows.Close()
+	sum := fnv.New64a()
+	var d Datagram
+	var head []byte
+	for rows.Next() {
+		var p packed
+		if err := rows.Scan(&p.codec, &p.crc, &p.data); err != nil {
+			return 0, err
+		}
+		b, err := p.decode()
+		if err != nil {
+			return 0, err
+		}
+		for i := range b.entries {
+			b.get(i, &d)
+			head = d.Destination.AppendTo(d.Source.AppendTo(head[:0]))
+			for _, v := range [...]uint64{uint64(d.Time), uint64(d.Stream), d.Seq} {
+				head = binary.AppendUvarint(head, v)
+			}
+			head = append(head, d.Payload...)
+			sum.Write(head)
+		}
+	}
+	return sum.Sum64(), explain(rows.Err())
 }
 
 // firstDifference returns the earlier of the first two rows that differ, or nil.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -104,6 +105,7 @@ func TestCheck_FindsWrongDerivedRowsAndReindexMendsThem(t *testing.T) {
 		t.Run(table, func(t *testing.T) {
 			path := save(t, everyTable(t))
 			want := sql(t, path, peoplesRows)
+			must(t, Reindex(t.Context(), path, nil, io.Discard)) // this release may derive more than the fixture's did
 			sql(t, path, statement)
 			before, report := read(t, path), check(t, path)
 			if report.OK || len(report.Damage) > 0 || len(report.Outdated) != 1 || report.Outdated[0].Table != table || report.Mend != "aar reindex '"+path+"'" {
@@ -118,6 +120,17 @@ func TestCheck_FindsWrongDerivedRowsAndReindexMendsThem(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCheck_TakesAKeyframeThatAnotherCompressorPacked(t *testing.T) {
+	path, frame := save(t, everyTable(t)), filepath.Join(t.TempDir(), "frame")
+	must(t, Reindex(t.Context(), path, nil, io.Discard))
+	sql(t, path, `SELECT writefile('`+frame+`.zst', data) FROM keyframes LIMIT 1`)
+	must(t, os.WriteFile(frame, testkit.Run(t, "zstd", "-dc", frame+".zst"), 0o644))
+	repacked := testkit.Run(t, "zstd", "-19", "-c", frame)
+	sql(t, path, fmt.Sprintf(`UPDATE keyframes SET crc = %d, data = x'%x' WHERE rowid = (SELECT min(rowid) FROM keyframes)`,
+		crc32.ChecksumIEEE(repacked), repacked))
+	expectSound(t, path)
 }
 
 func TestCheck_FindsDamageAndRecoverSaysWhatItCost(t *testing.T) {
