@@ -1,5 +1,5 @@
-// Package pace waits for a deadline more precisely than time.Sleep, which can
-// wake a millisecond late.
+// Package pace has waits that can be cut short. One meets a deadline more precisely
+// than time.Sleep, which can wake a millisecond late.
 package pace
 
 import (
@@ -46,4 +46,15 @@ func Until(ctx context.Context, deadline time.Time, wake <-chan struct{}) bool {
 		}
 	}
 	return true
+}
+
+// Sleep is an ordinary wait, for loops that poll or retry. It ends early if it
+// can receive from wake, which may be nil, and reports false if ctx has ended.
+func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
 }

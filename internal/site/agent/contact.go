@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/pace"
 	"hotwash/internal/recorder"
 	"hotwash/internal/site"
 )
@@ -35,7 +36,7 @@ func (a *Agent) keepInTouch(ctx context.Context) {
 		if a.state() != "" {
 			pause /= 4
 		}
-		if !sleep(ctx, pause, nil) {
+		if !pace.Sleep(ctx, pause, nil) {
 			return
 		}
 	}
@@ -95,7 +96,7 @@ func (c *contact) keep(parent context.Context) error {
 		case <-ctx.Done():
 		}
 	})
-	for sleep(ctx, site.ReportInterval, nil) {
+	for pace.Sleep(ctx, site.ReportInterval, nil) {
 		if err := c.report(ctx, site.Silence); err != nil {
 			end(err)
 		}
@@ -169,7 +170,7 @@ func (c *contact) keepTime(ctx context.Context, synced func()) error {
 			}
 		})
 		synced()
-		if !sleep(ctx, pause, nil) {
+		if !pace.Sleep(ctx, pause, nil) {
 			return context.Cause(ctx)
 		}
 	}
@@ -183,7 +184,7 @@ func (c *contact) keepShipping(ctx context.Context) {
 		files := c.files
 		c.mu.Unlock()
 		if i == len(files) {
-			sleep(ctx, shipInterval/10, nil)
+			pace.Sleep(ctx, shipInterval/10, nil)
 			continue
 		}
 		err := c.send(ctx, files[i])
@@ -194,11 +195,11 @@ func (c *contact) keepShipping(ctx context.Context) {
 		pause := retryInterval
 		if errors.Is(err, errUnready) {
 			pause /= 20
-		} else if sleep(ctx, site.ReportInterval, nil) && err.Error() != told { // if the hub has gone, that is the news
+		} else if pace.Sleep(ctx, site.ReportInterval, nil) && err.Error() != told { // if the hub has gone, that is the news
 			told = err.Error()
 			c.sayf("warning: sending %s again: %v", files[i].path, err)
 		}
-		sleep(ctx, pause, nil)
+		pace.Sleep(ctx, pause, nil)
 	}
 }
 

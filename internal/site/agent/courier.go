@@ -12,6 +12,7 @@ import (
 	"hotwash/archive"
 	"hotwash/internal/console"
 	"hotwash/internal/live"
+	"hotwash/internal/pace"
 	"hotwash/internal/site"
 	"hotwash/internal/usage"
 )
@@ -77,7 +78,7 @@ func (c Courier) watch(ctx context.Context, f *file, giveUp context.CancelCauseF
 	progress := console.NewProgress(c.Stderr, "sending")
 	defer progress.Done()
 	moved, before := time.Now(), int64(0)
-	for sleep(ctx, 100*time.Millisecond, nil) {
+	for pace.Sleep(ctx, 100*time.Millisecond, nil) {
 		if now := f.taken.Load() + f.reached.Load(); now != before {
 			moved, before = time.Now(), now
 		} else if time.Since(moved) > c.Patience {
@@ -107,7 +108,7 @@ func (c Courier) keepTrying(ctx context.Context, caller site.Caller, f *file) er
 		if ctx.Err() == nil {
 			last = err
 		}
-		if !sleep(ctx, retryInterval, nil) {
+		if !pace.Sleep(ctx, retryInterval, nil) {
 			return errors.Join(last, context.Cause(ctx))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/pace"
 	"hotwash/internal/site"
 	"hotwash/internal/source"
 	"hotwash/timeline"
@@ -50,7 +51,7 @@ func (f *follower) state() string {
 
 func (f *follower) run(ctx context.Context) {
 	a := f.agent
-	for a.Player != nil && sleep(ctx, followInterval, f.wake) {
+	for a.Player != nil && pace.Sleep(ctx, followInterval, f.wake) {
 		order := a.ordered().Playback
 		now, synced := a.hubTime()
 		switch {

@@ -110,16 +110,6 @@ func (l *link) measure(ctx context.Context, now func() archive.Time) (best sampl
 	return best, nil
 }
 
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
-	select {
-	case <-ctx.Done():
-	case <-wake:
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
-}
-
 // nudge wakes a sleeper on a channel with room for one.
 func nudge(wake chan<- struct{}) {
 	select {

@@ -14,6 +14,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/analysis"
+	"hotwash/internal/pace"
 	"hotwash/internal/profile"
 	"hotwash/internal/recorder"
 	"hotwash/internal/site"
@@ -122,7 +123,7 @@ func (c *contact) keepProfile(ctx context.Context) error {
 			}
 			have = want
 		}
-		if !sleep(ctx, site.ReportInterval, nil) {
+		if !pace.Sleep(ctx, site.ReportInterval, nil) {
 			return context.Cause(ctx)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
+	"hotwash/internal/pace"
 	"hotwash/internal/site"
 	"hotwash/internal/usage"
 )
@@ -174,17 +175,7 @@ func (b *broker) dial(ctx context.Context, tell func(trouble string)) (*nats.Con
 			return nc, nil
 		}
 		tell(err.Error())
-		sleep(ctx, time.Second)
-	}
-}
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
+		pace.Sleep(ctx, time.Second, nil)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"hotwash/archive"
+	"hotwash/internal/pace"
 	"hotwash/internal/site"
 	"hotwash/internal/usage"
 )
@@ -274,14 +275,14 @@ func (h *Hub) tend(ctx context.Context) {
 	var slow sync.WaitGroup
 	defer slow.Wait()
 	slow.Go(func() {
-		for sleep(ctx, site.ReportInterval/2) {
+		for pace.Sleep(ctx, site.ReportInterval/2, nil) {
 			h.roster.noticeSilence()
 			if err := h.nameTrial(); err != nil && ctx.Err() == nil {
 				h.log.warnf("", "the trial could not be named: %v", err)
 			}
 		}
 	})
-	for sleep(ctx, tick) {
+	for pace.Sleep(ctx, tick, nil) {
 		if h.followRoom() {
 			h.publish(site.Subjects.Orders, h.orders())
 		}

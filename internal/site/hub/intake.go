@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"hotwash/internal/pace"
 	"hotwash/internal/site"
 )
 
@@ -54,7 +55,7 @@ func (in *intake) prepare(ctx context.Context, fresh bool) bool {
 			return false
 		}
 		in.report("JetStream: " + strings.TrimPrefix(err.Error(), "nats: "))
-		sleep(ctx, time.Second/2)
+		pace.Sleep(ctx, time.Second/2, nil)
 	}
 }
 
@@ -109,7 +110,7 @@ func (in *intake) run(ctx context.Context) {
 		if !deadline.IsZero() && (n == 0 || time.Now().After(deadline)) {
 			return
 		}
-		if err != nil && (!sleep(ctx, fetchTime) || !in.prepare(ctx, false)) {
+		if err != nil && (!pace.Sleep(ctx, fetchTime, nil) || !in.prepare(ctx, false)) {
 			return
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"hotwash/internal/console"
+	"hotwash/internal/pace"
 	"hotwash/internal/site/hub"
 	"hotwash/internal/usage"
 )
@@ -95,7 +96,7 @@ func (c *Console) call(ctx context.Context, path string, query url.Values, body,
 		if !told {
 			console.Warnf(c.Stderr, "waiting for the hub at %s", c.link.Host)
 		}
-		sleep(ctx, pollInterval/4)
+		pace.Sleep(ctx, pollInterval/4, nil)
 	}
 }
 
@@ -134,13 +135,6 @@ func (c *Console) try(ctx context.Context, path string, query url.Values, body, 
 	return errors.New(refusal.Error)
 }
 
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}
-
 // repeat calls show once, or with follow until ctx ends, which is then no error.
 func repeat(ctx context.Context, follow bool, show func() error) error {
 	for {
@@ -149,7 +143,7 @@ func repeat(ctx context.Context, follow bool, show func() error) error {
 		} else if err != nil || !follow {
 			return err
 		}
-		sleep(ctx, pollInterval)
+		pace.Sleep(ctx, pollInterval, nil)
 	}
 }
 
