@@ -1,15 +1,15 @@
 package web
 
 import (
-	"errors"
 	"io/fs"
+	"strings"
 	"testing"
 	"testing/fstest"
 )
 
 func TestPage_NotBuilt(t *testing.T) {
-	if _, err := pageIn(fstest.MapFS{"dist/.gitignore": {}}); !errors.Is(err, ErrNotBuilt) {
-		t.Fatalf("got %v, want ErrNotBuilt", err)
+	if _, err := pageIn(fstest.MapFS{"dist/.gitignore": {}}); err == nil || !strings.Contains(err.Error(), "run make") {
+		t.Fatalf("got %v, want advice on building the page", err)
 	}
 }
 

@@ -67,7 +67,7 @@ func TestTheManualsExample(t *testing.T) {
 		t.Errorf("paint: %+v", m)
 	}
 	want := []Joint{{"neck", 8203, 8205, 8207}, {"left_knee", 0, 8237, 0}}
-	if diff := cmp.Diff(want, p.Figure(pdu.EntityType{Kind: 3}).Joints); diff != "" {
+	if diff := cmp.Diff(want, p.Figures[0].Joints); diff != "" {
 		t.Error(diff)
 	}
 	if len(p.Map.Zones) != 1 || len(p.Map.Walls) != 1 || p.Map.Walls[0].Height != 3 {

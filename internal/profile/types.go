@@ -58,18 +58,6 @@ func (p TypePattern) exactness(t pdu.EntityType) int {
 	return fixed
 }
 
-// mostExact returns the first entry among those that fit t best, or nil.
-func mostExact[E any](entries []E, pattern func(*E) TypePattern, t pdu.EntityType) *E {
-	var best *E
-	most := -1
-	for i := range entries {
-		if n := pattern(&entries[i]).exactness(t); n > most {
-			best, most = &entries[i], n
-		}
-	}
-	return best
-}
-
 func readType(t *table, owner string, seen map[string]*table) TypePattern {
 	if !t.require("type", owner) {
 		return TypePattern{}
@@ -89,7 +77,14 @@ type Munition struct {
 
 // Munition returns the entry that fits t most exactly, or nil.
 func (p *Profile) Munition(t pdu.EntityType) *Munition {
-	return mostExact(p.Munitions, func(m *Munition) TypePattern { return m.Type }, t)
+	var best *Munition
+	most := -1
+	for i := range p.Munitions {
+		if n := p.Munitions[i].Type.exactness(t); n > most {
+			best, most = &p.Munitions[i], n
+		}
+	}
+	return best
 }
 
 var colour = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
@@ -131,11 +126,6 @@ type Joint struct {
 
 // classStep separates the classes of articulated parts; the metric lies between.
 const classStep = 32
-
-// Figure returns the entry that fits t most exactly, or nil.
-func (p *Profile) Figure(t pdu.EntityType) *Figure {
-	return mostExact(p.Figures, func(f *Figure) TypePattern { return f.Type }, t)
-}
 
 func (p *Profile) readFigures(tables []*table) {
 	seen := map[string]*table{}

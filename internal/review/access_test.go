@@ -5,14 +5,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"hotwash/web"
 )
 
 func TestAccess_ChecksHostAndOrigin(t *testing.T) {
@@ -152,7 +151,7 @@ func TestPage_IsServedOrSaysHowToGetIt(t *testing.T) {
 			t.Errorf("%s: status %d, want %d", path, w.Code, want)
 		}
 	}
-	r.files, r.noPage = nil, web.ErrNotBuilt
+	r.files, r.noPage = nil, errors.New("install Node.js and run make")
 	if w := r.raw("GET", "/", ""); w.Code != 503 || !strings.Contains(w.Body.String(), "run make") {
 		t.Errorf("with no page: %d %s", w.Code, w.Body)
 	}

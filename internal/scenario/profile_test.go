@@ -55,7 +55,10 @@ func TestSearch_TheProfileExplainsThePDUs(t *testing.T) {
 			t.Errorf("by the profile: %v, %v, %d marks; truth: %+v", switched, visited, marks, truth)
 		}
 		for id, f := range truth.Figures {
-			if p.Entity(id, "") == nil || len(p.Figure(people[f.Force]).Joints) != int(jointCount) {
+			jointed := slices.ContainsFunc(p.Figures, func(g profile.Figure) bool {
+				return g.Type.Matches(people[f.Force]) && len(g.Joints) == int(jointCount)
+			})
+			if p.Entity(id, "") == nil || !jointed {
 				t.Errorf("%s has no name, or lacks joints", f.Marking)
 			}
 		}

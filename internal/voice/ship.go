@@ -75,9 +75,6 @@ func NewShipper(r *archive.Reader, from Marks) *Shipper {
 	return s
 }
 
-// Marks returns how far the parcels so far reach.
-func (s *Shipper) Marks() Marks { return maps.Clone(s.marks) }
-
 // Next returns the next parcel, or nil if there is nothing new. It holds no
 // sound that ends after until, so that a caller can keep behind its clock
 // corrections. All the sound before reached is in it or in an earlier parcel.
