@@ -34,7 +34,6 @@ sox desk.wav pocket.flac && cp desk.wav leader.wav
 capture day.db --read search.pcap --profile search.toml --mic-file leader=desk.wav#1 --mic-file medic=desk.wav#2 --keep-audio
 printf 'trial,team,condition\n1,red,day\n2,red,night\n3,blue,day\n4,blue,night\n' >runs.csv
 aar trials tag day.db --sheet runs.csv
-aar mark day.db ambush --at 12:40
 mkdir recordings
 for copy in trial.db search.db monday.db tuesday.db exercise.db recordings/day.db; do cp day.db $copy; done
 cp "$0" exercise.pcap && cp "$0" charlie.pcap && editcap "$0" exercise.pcapng
@@ -71,12 +70,12 @@ func (d desk) try(t *testing.T, dir, line string) {
 	for _, match := range written.FindAllStringSubmatch(line, -1) {
 		if !strings.Contains(line, "--append") {
 			outputs = append(outputs, match[1])
-			testkit.Run(t, "sh", "-c", `cd "$0" && rm -rf "./$1" "./${1%.db}"-0*.db`, dir, match[1])
 		}
 	}
+	remove(t, dir, outputs...)
 	for _, name := range mention.FindAllString(line, -1) {
 		if name == "search.toml" && strings.Contains(line, "simulate") {
-			testkit.Run(t, "rm", "-f", dir+"/search.toml", dir+"/search.geojson")
+			remove(t, dir, "search.toml", "search.geojson")
 		} else if _, err := os.Stat(filepath.Join(d.fixtures, name)); err == nil && !slices.Contains(outputs, name) {
 			testkit.Run(t, "sh", "-c", `cd "$0" && cp -rn "$1" $(test "$1" = search.toml && echo search.geojson) "$2" || test -e "$2/$1"`, d.fixtures, name, dir)
 		}
@@ -93,6 +92,16 @@ func (d desk) try(t *testing.T, dir, line string) {
 	}
 	if err := p.Wait(); err != nil && (ended != nil || !strings.Contains(p.Stderr(), ": interrupted")) {
 		t.Errorf("%s: %v\n%s", line, err, p.Stderr())
+	}
+	if ended == nil {
+		remove(t, dir, outputs...) // the next line gets a whole recording in place of this stump
+	}
+}
+
+// remove deletes files, and the rotated parts of those that are archives.
+func remove(t *testing.T, dir string, names ...string) {
+	for _, name := range names {
+		testkit.Run(t, "sh", "-c", `cd "$0" && rm -rf "./$1" "./${1%.db}"-0*.db`, dir, name)
 	}
 }
 
