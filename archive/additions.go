@@ -17,8 +17,9 @@ type Additions struct {
 	// Start is the recording's. All its datagrams before Until are committed, and
 	// covered by the corrections so far. Both are zero while there are none such.
 	Start, Until Time
-	// Last says that the archive is closed, and has no rows after these.
-	Last bool
+	// Closed is set once no recorder has the archive, and Last if it then has no
+	// rows after these.
+	Closed, Last bool
 
 	Corrections Clock // of all streams
 	Gaps        []Gap
@@ -34,13 +35,13 @@ func (r *Reader) Additions(after Progress, limit int) (a Additions, to Progress,
 	err = transact(r.db, func(tx *sql.Tx) (err error) {
 		var errs [6]error
 		var end Time
-		errs[5] = tx.QueryRow(`SELECT ifnull(start_ns, 0), ifnull(end_ns, 0), closed FROM recording`).Scan(&a.Start, &end, &a.Last)
+		errs[5] = tx.QueryRow(`SELECT ifnull(start_ns, 0), ifnull(end_ns, 0), closed FROM recording`).Scan(&a.Start, &end, &a.Closed)
 		a.Corrections, errs[0] = selectAll(tx, correctionFields, `SELECT own_ns, offset_ns, uncertainty_ns FROM corrections
 			WHERE stream IN (SELECT id FROM streams) AND own_ns > ? GROUP BY own_ns ORDER BY own_ns LIMIT ?`, after.Corrections, limit)
 		if n := len(a.Corrections); n > 0 {
 			to.Corrections = a.Corrections[n-1].Own
 		}
-		a.Until, a.Last = min(end, to.Corrections), a.Last && end <= to.Corrections
+		a.Until, a.Last = min(end, to.Corrections), a.Closed && end <= to.Corrections
 		if a.Until < a.Start || a.Until == 0 {
 			a.Start, a.Until = 0, 0
 		}

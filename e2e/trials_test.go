@@ -83,7 +83,9 @@ func TestSummary_TellsTheConvoysStory(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", name, got, want)
 		}
 	}
-	wrecks := aarResult[struct{ Events []struct{ Actor, Target string } }](t,
+	wrecks := aarResult[struct {
+		Events []struct{ Actor, Target string }
+	}](t,
 		"events", testkit.Capture(t, "convoy.pcap"), "--kind", "detonations", "--outcome", "wreck")
 	if fmt.Sprint(wrecks.Events) != "[{1:3001:66 1:3001:74}]" {
 		t.Errorf("hits on wrecks: %v", wrecks.Events)

@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/nats-io/nats.go"
@@ -147,6 +148,9 @@ func parseURL(text string) (*url.URL, error) {
 		text = "nats://" + text
 	}
 	u, err := url.Parse(text)
+	if err == nil && u.Port() != "" {
+		_, err = strconv.ParseUint(u.Port(), 10, 16)
+	}
 	if err != nil || u.Scheme != "nats" && u.Scheme != "tls" || u.Hostname() == "" || u.RawQuery != "" || u.Fragment != "" {
 		// The text is not repeated, since it may hold a password.
 		return nil, usage.Errorf("a NATS address is nats://HOST:PORT or tls://HOST:PORT, such as nats://127.0.0.1:4222")

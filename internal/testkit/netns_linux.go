@@ -58,6 +58,14 @@ func Connect(a, b *Host, name string, network int) {
 	}
 }
 
+// Cable is Connect without addresses, as to a switch.
+func Cable(a, b *Host, name string) {
+	a.t.Helper()
+	a.IP("link add name %s type veth peer name %s netns %s", name, name, b.name)
+	a.IP("link set %s up", name)
+	b.IP("link set %s up", name)
+}
+
 // IP runs the ip command on the host and returns its output.
 func (h *Host) IP(format string, args ...any) string {
 	h.t.Helper()

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { useEffect, useErrorBoundary } from "preact/hooks";
 import { apiUrl, messageOf } from "./api/http";
 import type { Server } from "./api/types";
+import { ConsolePage } from "./console/console";
 import { LibraryPage } from "./library/library";
 import { Opening, Trouble, useOpening } from "./parts/trouble";
 import { ReviewPage } from "./review/review";
@@ -17,7 +18,7 @@ export function App() {
   const [crash] = useErrorBoundary();
   const { data: server, error } = useOpening<Server>(apiUrl("/server"));
   const { hash, number } = visit.value;
-  const opensAtOnce = hash === "" ? server?.open : undefined;
+  const opensAtOnce = hash === "" && !server?.console ? server?.open : undefined;
   useEffect(() => {
     if (opensAtOnce) location.replace(reviewLink({ id: opensAtOnce, room: DEFAULT_ROOM }));
   }, [opensAtOnce]);
@@ -32,5 +33,6 @@ export function App() {
   if (error) return <Trouble title="Waiting for the server" detail={error.message} />;
   if (!server || opensAtOnce) return <Opening />;
   const route = parseRoute(hash);
+  if (!route && server.console) return <ConsolePage server={server} />;
   return route ? <ReviewPage key={number} server={server} route={route} /> : <LibraryPage server={server} />;
 }

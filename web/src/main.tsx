@@ -1,6 +1,7 @@
 import "@fontsource-variable/inter/wght.css";
 import "./styles/base.css";
 import "./styles/library.css";
+import "./styles/console.css";
 import "./styles/review.css";
 import "./styles/transport.css";
 import "./styles/timeline.css";

@@ -133,10 +133,7 @@ func (a *Agent) flush(r *recorder.Recorder, now archive.Time, final bool) error 
 			return err
 		}
 	}
-	s := summary{}
-	for _, stream := range r.Writer().Streams() {
-		s.datagrams += stream.Datagrams
-	}
+	s := summary{streams: r.Writer().Streams()}
 	if s.state.Span, _ = r.Writer().Span(); s.state.Start != 0 {
 		s.state.End = now
 	}

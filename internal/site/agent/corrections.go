@@ -71,11 +71,11 @@ func hold(w *archive.Writer, end archive.Time) {
 
 // A summary is what an agent needs to know of a file before it sends it.
 type summary struct {
-	id, site  string
-	state     archive.State
-	datagrams int64
-	first     archive.Correction
-	last      archive.Correction // the zero value if there is none
+	id, site string
+	state    archive.State
+	streams  []archive.Stream
+	first    archive.Correction
+	last     archive.Correction // the zero value if there is none
 }
 
 func summarize(r *archive.Reader) (s summary, err error) {
@@ -86,16 +86,15 @@ func summarize(r *archive.Reader) (s summary, err error) {
 	if s.state, err = r.State(); err != nil {
 		return s, err
 	}
-	streams, err := r.Streams()
-	if err != nil {
+	if s.streams, err = r.Streams(); err != nil {
 		return s, err
 	}
 	s.id = string(id)
-	for _, stream := range streams {
+	for _, stream := range s.streams {
 		if stream.Gathered {
 			return s, errors.New("it is an archive of several sites: send the sites' own, or join it to others with aar merge")
 		}
-		s.site, s.datagrams = cmp.Or(stream.Site, s.site), s.datagrams+stream.Datagrams
+		s.site = cmp.Or(stream.Site, s.site)
 		clock, err := r.Clock(stream.ID)
 		if err != nil {
 			return s, err
@@ -114,6 +113,15 @@ func summarizeFile(path string) (summary, error) {
 	}
 	defer r.Close()
 	return summarize(r)
+}
+
+func (s summary) datagrams() (total int64) {
+	for _, stream := range s.streams {
+		if stream.Kind != archive.StreamCarried {
+			total += stream.Datagrams
+		}
+	}
+	return total
 }
 
 // ready reports whether a finished file can be sent as it is.

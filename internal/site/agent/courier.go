@@ -68,7 +68,7 @@ func (c Courier) Send(ctx context.Context, path string) (Delivery, error) {
 	if err != nil {
 		return Delivery{}, fmt.Errorf("send %s to %s: %w", path, c.Hub, err)
 	}
-	return Delivery{File: path, Site: name, Datagrams: s.datagrams}, nil
+	return Delivery{File: path, Site: name, Datagrams: s.datagrams()}, nil
 }
 
 var errStalled = errors.New("gave up, and the same command will go on from here")

@@ -39,6 +39,7 @@ type load struct {
 	reached   archive.Time // voice included
 	more      bool         // the next can follow at once
 	last      bool
+	uncovered bool // the file is closed, and its corrections stop short of its end
 }
 
 func newPacker(r *archive.Reader, from site.Place) *packer {
@@ -52,9 +53,12 @@ func newPacker(r *archive.Reader, from site.Place) *packer {
 	return p
 }
 
-func (p *packer) datagrams() (total int64) {
-	for _, n := range p.next {
-		total += int64(n)
+// datagrams counts those that have been packed, or that the hub had before.
+func (p *packer) datagrams(streams []archive.Stream) (total int64) {
+	for _, s := range streams {
+		if s.Kind != archive.StreamCarried {
+			total += int64(p.next[s.ID])
+		}
 	}
 	return total
 }
@@ -66,7 +70,8 @@ func (p *packer) pack(room int) (l load, err error) {
 	if s.Additions, s.Progress, err = p.r.Additions(p.progress, maxRows); err != nil {
 		return l, err
 	}
-	l.number, l.more, p.progress = s.Number, len(s.Corrections) == maxRows, s.Progress
+	l.number, p.progress = s.Number, s.Progress
+	l.more = max(len(s.Corrections), len(s.Gaps), len(s.Incidents), len(s.Bookmarks), len(s.Signals)) == maxRows
 	streams, err := p.r.Streams()
 	if err != nil {
 		return l, err
@@ -95,9 +100,10 @@ func (p *packer) pack(room int) (l load, err error) {
 		l.more = l.more || len(left) > 0 && left[0].Time <= until
 		sentAll = sentAll && p.next[r.ID] == uint64(streams[i].Datagrams)
 	}
-	l.datagrams, l.reached = p.datagrams(), min(l.reached, s.Until)
+	l.datagrams, l.reached = p.datagrams(streams), min(l.reached, s.Until)
 	l.last = s.Last && sentAll && s.Voice == nil
-	l.more = l.more || s.Last && !l.last && s.Voice != nil
+	l.more = l.more || s.Last && s.Voice != nil
+	l.uncovered = s.Closed && !s.Last && !l.more
 	return l, nil
 }
 

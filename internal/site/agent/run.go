@@ -40,7 +40,7 @@ type file struct {
 }
 
 func (f *file) describe(s summary) {
-	f.stored.Store(s.datagrams)
+	f.stored.Store(s.datagrams())
 	f.start.Store(int64(s.state.Start))
 	f.end.Store(int64(s.state.End))
 }
@@ -95,7 +95,7 @@ func ship(ctx context.Context, control *link, caller site.Caller, f *file, wake 
 		return err
 	}
 	p := newPacker(r, place)
-	f.taken.Store(p.datagrams())
+	f.taken.Store(p.datagrams(s.streams))
 	f.asked.Store(true)
 	return u.send(ctx, p)
 }
@@ -109,6 +109,9 @@ func (u *run) send(ctx context.Context, p *packer) error {
 		l, err := p.pack(max(u.file.load, minLoad))
 		if err != nil {
 			return fmt.Errorf("read %s: %w", u.file.path, err)
+		}
+		if l.uncovered {
+			return errUnready
 		}
 		if err := u.publish(ctx, js, l); err != nil {
 			return err

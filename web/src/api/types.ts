@@ -24,6 +24,8 @@ export interface Server {
   watch_token?: string;
   /** The recording to open at once, when the server was pointed at one. */
   open?: string;
+  /** True at a hub, whose console takes the place of the library. */
+  console?: boolean;
   map?: BaseMap;
   models: Model[];
 }

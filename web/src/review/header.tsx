@@ -23,12 +23,13 @@ import { SiteFilter } from "./site-filter";
 export function Header({ session }: { session: Session }) {
   const recording = session.recording.value;
   const emit = session.room.info.value?.emit;
+  const home = session.server.console ? "Console" : "Library";
   const open = (dialog: DialogName) => () => {
     session.dialog.value = dialog;
   };
   return (
     <header class="top-bar">
-      <a class="button home" href={LIBRARY_LINK} aria-label="Library" title="Library">
+      <a class="button home" href={LIBRARY_LINK} aria-label={home} title={home}>
         <ChevronLeft aria-hidden="true" />
         <img class="logo" src={logo} alt="" />
       </a>

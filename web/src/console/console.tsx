@@ -1,0 +1,80 @@
+import { useSignal } from "@preact/signals";
+import { Play } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import { apiUrl } from "../api/http";
+import type { Hub } from "../api/hub";
+import type { Server } from "../api/types";
+import logo from "../icon.svg";
+import { formatBytes, formatPosition, plural } from "../lib/format";
+import { useFeed } from "../lib/hooks";
+import { DEFAULT_ROOM, reviewLink } from "../route";
+import { Desk } from "./desk";
+import { LogView } from "./log";
+import { Sites } from "./sites";
+
+/** As often as the sites report. */
+const REFRESH_MS = 500;
+
+export function ConsolePage({ server }: { server: Server }) {
+  const tick = useSignal(0);
+  const feed = useFeed<Hub>(() => apiUrl("/hub"), { revision: () => tick.value });
+  useEffect(() => {
+    document.title = `Console · ${server.title} · Hotwash`;
+    const timer = setInterval(() => tick.value++, REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [server, tick]);
+
+  const [hub, error] = [feed.data.value, feed.error.value];
+  return (
+    <div class="library console">
+      <header class="top-bar">
+        <img class="logo" src={logo} alt="" />
+        <span class="brand">Hotwash</span>
+        <h1>{hub?.file ?? server.title}</h1>
+        {hub && <span class="muted">{facts(hub)}</span>}
+        {hub?.rebuilding && <span class="badge">Placing late data</span>}
+        <span class="spacer" />
+        {server.role === "watch" && <span class="badge">Watch only</span>}
+        {hub && hub.duration_s > 0 && (
+          <a class="button primary" href={reviewLink({ id: hub.file, room: DEFAULT_ROOM })}>
+            <Play aria-hidden="true" />
+            Open the review
+          </a>
+        )}
+      </header>
+      <main>
+        {(error || hub?.trouble) && (
+          <p class="warning" role="alert">
+            {error?.status === 401
+              ? "The hub has restarted with a new link: open the one that it printed."
+              : error
+                ? `Waiting for the hub. ${error.message} The sites go on recording for themselves.`
+                : `The hub is waiting for NATS (${hub?.trouble}). The sites go on recording for themselves.`}
+          </p>
+        )}
+        {hub && (
+          <>
+            <Desk
+              hub={hub}
+              disabled={server.role === "watch" || Boolean(error)}
+              onDone={() => tick.value++}
+            />
+            <Sites hub={hub} stale={Boolean(error)} />
+            <LogView sites={hub.sites.map((site) => site.name)} tick={tick} />
+          </>
+        )}
+      </main>
+    </div>
+  );
+}
+
+function facts(hub: Hub): string {
+  return [
+    formatPosition(hub.duration_s),
+    plural(hub.datagrams, "datagram"),
+    formatBytes(hub.bytes),
+    hub.free_bytes >= 0 && `${formatBytes(hub.free_bytes)} free`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
