@@ -70,12 +70,13 @@ func (s *session) exercise(name string, link lab.Link, battle string) (spreads s
 func benchHub(s *session) {
 	pdus := pick(s, 1_800_000, 18_000)
 	db := s.scratch("exercise.db")
-	for _, sites := range []int{1, 3} {
+	for _, size := range []struct{ sites, entities, rate int }{{3, 2000, 10000}, {20, 5000, 5000}} {
+		sites := size.sites
 		var pcaps, files []string
 		for n := range sites {
 			pcap, file := s.scratch(fmt.Sprint(n, ".pcap")), s.scratch(fmt.Sprint(n, ".db"))
-			s.run("aar", "simulate", "battle", "--entities", "2000", "--rate", "10000", "--pdus", fmt.Sprint(pdus/sites),
-				"--exercise", fmt.Sprint(n+1), "--force", "-o", pcap)
+			s.run("aar", "simulate", "battle", "--entities", fmt.Sprint(size.entities), "--rate", fmt.Sprint(size.rate),
+				"--pdus", fmt.Sprint(pdus/sites), "--exercise", fmt.Sprint(n+1), "--force", "-o", pcap)
 			s.run("capture", file, "--force", "--read", pcap, "--site", fmt.Sprint("site", n))
 			pcaps, files = append(pcaps, pcap), append(files, file)
 		}
@@ -104,7 +105,7 @@ func benchHub(s *session) {
 			theirsPerCore = append(theirsPerCore, float64(pdus)/used.cpu.Seconds())
 			return float64(pdus) / used.wall.Seconds()
 		})
-		of := fmt.Sprintf(", %d sending", sites)
+		of := fmt.Sprintf(", %d sites and %d entities", sites, sites*size.entities)
 		s.report(row{work: "Hub intake" + of, unit: "PDUs/s", ours: ours, peer: "local import", theirs: theirs, target: ratioAtLeast(0.5)})
 		s.report(row{work: "Hub intake for its own CPU" + of, unit: "PDUs/CPU s", ours: perCore, peer: "local import", theirs: theirsPerCore})
 		s.report(row{work: "Hub memory" + of, unit: "MiB", ours: memory, target: atMost(512)})
