@@ -12,6 +12,11 @@ const cacheBytes = 24 << 20
 // cacheBlocks bounds their number, for the small blocks of a live recording.
 const cacheBlocks = 64
 
+// With many sites, a block of each is needed at every instant, and a cache that
+// cannot hold them decodes them all again at the edge of each. It then grows, as
+// far as widestCache.
+const widestCache = 128 << 20
+
 // blockID names a block's content, which never changes.
 type blockID struct {
 	stream            uint32
@@ -28,6 +33,19 @@ type blockCache struct {
 	mu     sync.Mutex
 	blocks []cachedBlock // the least recently used first
 	bytes  int
+	// The most that one instant has needed, with a block of each stream.
+	width, widthBytes int
+}
+
+// fit makes room for two blocks of each stream, given their sizes.
+func (c *blockCache) fit(sizes map[uint32]int) {
+	bytes := 0
+	for _, size := range sizes {
+		bytes += size
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.width, c.widthBytes = max(c.width, len(sizes)), max(c.widthBytes, bytes)
 }
 
 func (c *blockCache) get(id blockID) *batch {
@@ -46,7 +64,8 @@ func (c *blockCache) put(id blockID, b *batch) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.blocks = append(c.blocks, cachedBlock{id, b})
-	for c.bytes += b.size(); c.bytes > cacheBytes || len(c.blocks) > cacheBlocks; {
+	room := min(max(cacheBytes, 2*c.widthBytes), widestCache)
+	for c.bytes += b.size(); c.bytes > room || len(c.blocks) > max(cacheBlocks, 4*c.width); {
 		c.bytes -= c.blocks[0].size()
 		c.blocks = slices.Delete(c.blocks, 0, 1)
 	}

@@ -19,6 +19,10 @@ const (
 	// windowBytes bounds a window merged from several blocks. It is large because
 	// a thoroughly shuffled input is read once for each window.
 	windowBytes = 16 << 20
+	// Blocks that overlap only because they are of different sites stay in the
+	// cache. More of them are held, and a small window wastes less after a seek.
+	sitesMergeWidth  = 32
+	sitesWindowBytes = 2 << 20
 )
 
 // errBlockGone says that a recorder sealed a small block between our listing
@@ -84,16 +88,27 @@ func (r *Reader) planWindow(k Key, forward bool) (w window, blocks []blockID, er
 
 func (r *Reader) fillWindow(w *window, blocks []blockID, forward bool) error {
 	var parts []batch
+	sizes := map[uint32]int{}
+	for _, id := range blocks {
+		sizes[id.stream] = 0
+	}
+	width, limit := mergeWidth, windowBytes
+	if len(blocks) <= 2*len(sizes) && len(blocks) < sitesMergeWidth {
+		width, limit = sitesMergeWidth, sitesWindowBytes
+	}
 	for _, id := range blocks {
 		b, err := r.block(id)
 		if err != nil {
 			return err
 		}
+		if sizes[id.stream] = max(sizes[id.stream], b.size()); len(sizes) > 1 {
+			r.cache.fit(sizes)
+		}
 		if part := w.clip(b); len(part.entries) > 0 {
 			parts = append(parts, part)
 		}
-		if len(parts) == mergeWidth {
-			parts = []batch{w.merge(parts, forward)}
+		if len(parts) == width {
+			parts = []batch{w.merge(parts, forward, limit)}
 		}
 	}
 	switch len(parts) {
@@ -101,29 +116,34 @@ func (r *Reader) fillWindow(w *window, blocks []blockID, forward bool) error {
 	case 1:
 		w.batch = parts[0]
 	default:
-		w.batch = w.merge(parts, forward)
+		w.batch = w.merge(parts, forward, limit)
 	}
 	return nil
 }
 
 func (w *window) clip(b *batch) batch { return b.slice(b.search(w.from), b.search(w.to)) }
 
-// merge copies sorted parts into one batch. If that would pass windowBytes, it
+// merge copies sorted parts into one batch. If that would pass limit bytes, it
 // draws in the window's far edge instead.
-func (w *window) merge(parts []batch, forward bool) batch {
+func (w *window) merge(parts []batch, forward bool, limit int) batch {
 	head := func(b *batch) int { return bit(!forward) * (len(b.entries) - 1) }
 	var out builder
+	out.reserve(parts, limit)
+	heads := make([]Key, len(parts))
+	for i := range parts {
+		heads[i] = parts[i].key(head(&parts[i]))
+	}
 	var d Datagram
 	for len(parts) > 0 {
 		best := 0
-		for i := 1; i < len(parts); i++ {
-			if order := parts[i].key(head(&parts[i])).Compare(parts[best].key(head(&parts[best]))); order < 0 == forward {
+		for i := 1; i < len(heads); i++ {
+			if heads[i].Compare(heads[best]) < 0 == forward {
 				best = i
 			}
 		}
 		p := &parts[best]
 		p.get(head(p), &d)
-		if out.size() >= windowBytes {
+		if out.size() >= limit {
 			if forward {
 				w.to = d.Key
 			} else {
@@ -133,13 +153,27 @@ func (w *window) merge(parts []batch, forward bool) batch {
 		}
 		out.add(&d)
 		if p.entries = p.entries[bit(forward) : len(p.entries)-bit(!forward)]; len(p.entries) == 0 {
-			parts = slices.Delete(parts, best, best+1)
+			parts, heads = slices.Delete(parts, best, best+1), slices.Delete(heads, best, best+1)
+		} else {
+			heads[best] = p.key(head(p))
 		}
 	}
 	if !forward {
 		slices.Reverse(out.entries)
 	}
 	return out.batch
+}
+
+// reserve makes room for the datagrams of some parts, or for about limit bytes of them.
+func (b *builder) reserve(parts []batch, limit int) {
+	entries, bytes := 0, 0
+	for _, p := range parts {
+		for i := range p.entries[:min(len(p.entries), limit/entrySize/len(parts))] {
+			entries, bytes = entries+1, bytes+len(p.payload(&p.entries[i]))
+		}
+	}
+	share := min(1, 1.1*float64(limit)/float64(bytes+entries*entrySize+1))
+	b.entries, b.bytes = make([]entry, 0, int(share*float64(entries))), make([]byte, 0, int(share*float64(bytes)))
 }
 
 // block returns a block, decoded and sorted.

@@ -143,6 +143,7 @@ func TestSystemSitePlaysItsSpeaker(t *testing.T) {
 	h.console("record", "off")
 	h.console("playback", "on")
 	room := h.joinRoom()
+	room(`"do": "pause"`)
 	room(`"do": "seek", "at_s": 0`)
 	site.Expect(t, "playing .* with the room")
 	ear := newEar(t)

@@ -12,6 +12,7 @@ import (
 	"hotwash/internal/console"
 	"hotwash/internal/outfile"
 	"hotwash/internal/profile"
+	"hotwash/internal/site"
 )
 
 // Recovered is the result of a recovery.
@@ -115,6 +116,10 @@ func (result *Recovered) salvage(ctx context.Context, path string, w *archive.Wr
 	if _, err := profile.Kept(r); err != nil {
 		w.PutSetting(profile.Setting, nil)
 		others = append(others, archive.Fault{Table: "settings", Text: "the exercise profile no longer reads, and was left out: " + err.Error()})
+	}
+	if len(found.Lost) > 0 {
+		w.PutSetting(site.IDSetting, nil)
+		w.PutSetting(site.HubSetting, nil)
 	}
 	span, _ := w.Span()
 	for _, f := range others {

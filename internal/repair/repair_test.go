@@ -17,6 +17,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/recorder"
+	"hotwash/internal/site"
 	"hotwash/internal/testkit"
 	"hotwash/internal/testkit/tape"
 )
@@ -180,6 +181,7 @@ func inBlocks(t *testing.T, blocks int) (*recorder.Recorder, string) {
 	})
 	must(t, err)
 	t.Cleanup(func() { must(t, rec.Close(0)) })
+	rec.Writer().PutSetting(site.IDSetting, []byte("id"))
 	for n := range 10 * blocks {
 		d := archive.Datagram{Key: archive.Key{Time: tape.Start.Add(time.Duration(n) * time.Second)}, Payload: payload(n)}
 		if must(t, rec.Add(&d)); n%10 == 9 {
@@ -214,6 +216,9 @@ func expectAccounted(t *testing.T, result *Recovered, n int) int {
 	}))
 	if len(saved) != int(result.Datagrams) || result.Complete && len(saved) != n {
 		t.Fatalf("%d of %d are saved: %+v", len(saved), n, result)
+	}
+	if id, _ := r.Setting(site.IDSetting); id != nil && result.Lost > 0 {
+		t.Fatal("its datagrams are numbered afresh, but a hub would still know it")
 	}
 	if !result.LossKnown {
 		return len(saved)

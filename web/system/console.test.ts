@@ -69,7 +69,6 @@ test("the console shows the sites, runs them, and outlasts the hub", { timeout: 
 
   await bravo.stop("SIGKILL");
   await shows("<b>bravo", "lost");
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
   const lines = page.getByRole("list", { name: "Log" }).getByRole("listitem");
   await page.getByRole("combobox", { name: "Site" }).selectOption("<b>bravo");
   await page.getByRole("combobox", { name: "Level" }).selectOption("warning");

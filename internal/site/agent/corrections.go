@@ -7,19 +7,17 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/site"
 )
-
-// idSetting holds the ID by which a hub knows a file.
-const idSetting = "recording-id"
 
 // identify returns the ID of an archive, and gives it one if it has none.
 func identify(w *archive.Writer, r *archive.Reader) (string, error) {
-	stored, err := r.Setting(idSetting)
+	stored, err := r.Setting(site.IDSetting)
 	if err != nil || stored != nil {
 		return string(stored), err
 	}
 	id := rand.Text()
-	w.PutSetting(idSetting, []byte(id))
+	w.PutSetting(site.IDSetting, []byte(id))
 	return id, nil
 }
 
@@ -79,7 +77,7 @@ type summary struct {
 }
 
 func summarize(r *archive.Reader) (s summary, err error) {
-	id, err := r.Setting(idSetting)
+	id, err := r.Setting(site.IDSetting)
 	if err != nil {
 		return s, err
 	}
@@ -137,7 +135,7 @@ func complete(path string, s summary, estimate func(archive.Time) archive.Correc
 		return err
 	}
 	if s.id == "" {
-		w.PutSetting(idSetting, []byte(rand.Text()))
+		w.PutSetting(site.IDSetting, []byte(rand.Text()))
 	}
 	if s.last.Own == 0 {
 		extend(w, estimate(s.state.Start), estimate(s.state.End))

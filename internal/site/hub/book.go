@@ -12,16 +12,13 @@ import (
 	"hotwash/internal/site"
 )
 
-// bookSetting lists the IDs of the recordings that a hub has taken, and marks the
-// archive as a hub's. Each has its entry in bookSetting/ID.
-const bookSetting = "hub"
-
 // overlapSlack is how far two recordings of one site may seem to overlap, by the
 // error of their clocks.
 const overlapSlack = time.Second
 
 // An entry says how much of one of a site's files is in the archive. It is
-// committed with what it describes. Datagrams are counted by their streams.
+// committed with what it describes, as the setting hub/ID. Datagrams are counted
+// by their streams.
 type entry struct {
 	Site     string
 	Agent    string
@@ -57,12 +54,12 @@ func putSetting(w *archive.Writer, name string, value any) {
 func loadBook(r *archive.Reader) (*book, error) {
 	b := &book{entries: map[string]entry{}}
 	var ids []string
-	if err := loadSetting(r, bookSetting, &ids); err != nil {
+	if err := loadSetting(r, site.HubSetting, &ids); err != nil {
 		return nil, err
 	}
 	for _, id := range ids {
 		var e entry
-		if err := loadSetting(r, bookSetting+"/"+id, &e); err != nil {
+		if err := loadSetting(r, site.HubSetting+"/"+id, &e); err != nil {
 			return nil, err
 		}
 		b.entries[id] = e
@@ -75,9 +72,9 @@ func (b *book) put(w *archive.Writer, id string, e entry) {
 	defer b.mu.Unlock()
 	_, known := b.entries[id]
 	if b.entries[id] = e; !known {
-		putSetting(w, bookSetting, slices.Sorted(maps.Keys(b.entries)))
+		putSetting(w, site.HubSetting, slices.Sorted(maps.Keys(b.entries)))
 	}
-	putSetting(w, bookSetting+"/"+id, e)
+	putSetting(w, site.HubSetting+"/"+id, e)
 }
 
 func (b *book) sites() (names []string) {

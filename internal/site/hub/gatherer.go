@@ -21,8 +21,9 @@ const (
 	commitInterval = 200 * time.Millisecond
 	// idleInterval is for what people change in the archive, such as trials.
 	idleInterval = time.Second
-	// A site that has not moved on for so long holds up the others no more, and
-	// what it sends later makes the archive rebuild.
+	// A site that has not moved on while the hub has waited so long holds up the
+	// others no more, and what it sends later makes the archive rebuild. Time that
+	// the hub spends working is not the site's fault, and does not count.
 	stragglerTime = 3 * time.Second
 )
 
@@ -41,6 +42,7 @@ type gatherer struct {
 	sources map[string]*source // by recording
 	after   []func()           // what waits for the next commit
 	disk    live.Disk
+	waited  time.Duration // for arrivals, since the start
 
 	datagrams, free, size atomic.Int64
 	behind                atomic.Bool
@@ -56,7 +58,7 @@ func isOwn(path string) (own, exists bool, err error) {
 		return false, true, err
 	}
 	defer r.Close()
-	mark, err := r.Setting(bookSetting)
+	mark, err := r.Setting(site.HubSetting)
 	span, _ := r.Span()
 	return mark != nil || span.End == 0, true, err
 }
@@ -93,7 +95,7 @@ func (g *gatherer) resume(opts Options) (err error) {
 		return err
 	}
 	if len(g.book.entries) == 0 {
-		putSetting(w, bookSetting, []string{})
+		putSetting(w, site.HubSetting, []string{})
 	}
 	for id, e := range g.book.entries {
 		s := &source{id: id, entry: e}
@@ -174,9 +176,10 @@ func (g *gatherer) run(arrivals <-chan arrival, publish publisher) error {
 			}
 			committed = time.Now()
 		}
+		idle := time.Now()
 		select {
 		case a, open := <-arrivals:
-			if !open {
+			if g.waited += time.Since(idle); !open {
 				return g.commit()
 			}
 			if err := g.take(a, publish); err != nil {
@@ -187,6 +190,7 @@ func (g *gatherer) run(arrivals <-chan arrival, publish publisher) error {
 				g.after = append(g.after, committed)
 			}
 		case <-time.After(wait):
+			g.waited += time.Since(idle)
 		}
 	}
 }
@@ -212,7 +216,7 @@ func (g *gatherer) watermark() (archive.Time, bool) {
 	span, begun := g.rec.Writer().Span()
 	until := span.End + 1
 	for _, s := range g.sources {
-		if time.Since(s.moved) < stragglerTime {
+		if g.waited < s.awaited {
 			until = min(until, max(s.Span.End, span.Start))
 		}
 	}
@@ -255,6 +259,7 @@ func (g *gatherer) open(o site.Opening) (site.Place, error) {
 	}
 	delete(g.runs, s.Run)
 	s.Agent, s.Run, s.Number, g.runs[o.Run] = o.Agent, o.Run, 0, s
+	s.awaited = g.waited + stragglerTime
 	g.book.put(g.rec.Writer(), s.id, s.entry)
 	return site.Place{
 		Answer: site.Answer{Protocol: site.Protocol}, Datagrams: s.held(g.rec.Writer()), Progress: s.Progress, Voice: g.voice.Marks(s.Site),

@@ -21,7 +21,7 @@ type source struct {
 	entry
 	streams map[uint32]stream // by the site's ID
 	clock   archive.Clock
-	moved   time.Time // when its end last moved on, unless it is complete
+	awaited time.Duration // it holds the watermark until the gatherer has waited this long
 }
 
 // A stream has a number at the recorder, and an ID in the archive.
@@ -60,7 +60,7 @@ func (g *gatherer) apply(s *source, in *site.Shipment) error {
 	if in.Until != 0 {
 		span := archive.Interval{Start: s.clock.Correct(in.Start), End: max(s.Span.End, s.clock.Correct(in.Until))}
 		if span.End > s.Span.End {
-			s.moved = time.Now()
+			s.awaited = g.waited + stragglerTime
 		}
 		s.Span = span
 		w.Cover(span.Start)
@@ -81,7 +81,7 @@ func (g *gatherer) apply(s *source, in *site.Shipment) error {
 	}
 	g.annotate(s, &in.Additions)
 	if s.Number, s.Progress, s.Carried = in.Number, in.Progress, carried; in.Last {
-		s.moved = time.Time{}
+		s.awaited = 0
 	}
 	g.book.put(w, s.id, s.entry)
 	return nil
