@@ -18,7 +18,9 @@ import (
 )
 
 const (
-	commitInterval = 200 * time.Millisecond
+	// Slow commits come less often, so that taking in has half of the time.
+	commitInterval  = 200 * time.Millisecond
+	longestInterval = 2 * time.Second
 	// idleInterval is for what people change in the archive, such as trials.
 	idleInterval = time.Second
 	// A site that has not moved on while the hub has waited so long holds up the
@@ -161,20 +163,21 @@ type publisher func(subject func(site.Subjects) string, message any)
 // run returns when arrivals is closed, or the archive can take no more.
 func (g *gatherer) run(arrivals <-chan arrival, publish publisher) error {
 	defer close(g.closed)
-	committed := time.Now()
+	committed, took := time.Now(), time.Duration(0)
 	for {
 		wait := idleInterval
 		switch {
 		case g.rec.Behind() && len(arrivals)+len(g.jobs) == 0: // making the sites' data safe comes first
 			wait = 0
 		case g.rec.Behind() || len(g.after) > 0:
-			wait = commitInterval
+			wait = min(max(commitInterval, took), longestInterval)
 		}
 		if wait -= time.Since(committed); wait <= 0 {
+			began := time.Now()
 			if err := g.commit(); err != nil {
 				return err
 			}
-			committed = time.Now()
+			committed, took = time.Now(), time.Since(began)
 		}
 		idle := time.Now()
 		select {
