@@ -67,7 +67,8 @@ function LazyStealthView({ session }: Props) {
 function ViewTools({ session }: Props) {
   const { camera, room } = session;
   const plan = camera.view.value === "plan";
-  const ownCamera = !camera.followsLeader.value && !room.leads.value && room.leader.value !== undefined;
+  const ownCamera =
+    room.joined.value && !camera.followsLeader.value && !room.leads.value && room.leader.value !== undefined;
   return (
     <>
       <div class="view-tools">

@@ -15,6 +15,7 @@ import { secret, viewerName } from "./preferences";
 
 /** The server sends a frame every second, so this much silence means that it is gone. */
 const SILENCE_MS = 10_000;
+const GRACE_MS = 2000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 2000;
 const CHAT_KEPT = 200;
@@ -167,7 +168,10 @@ export class Room {
 
   private expectNews(): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.lose(), SILENCE_MS);
+    // In two steps: if it was this page that stood still, as for its first 3D picture, news is waiting.
+    this.timer = setTimeout(() => {
+      this.timer = setTimeout(() => this.lose(), GRACE_MS);
+    }, SILENCE_MS);
   }
 
   private hangUp(): void {
