@@ -203,7 +203,7 @@ func (r *Reader) Channels(exercises []uint8) ([]Channel, error) {
 			FROM clips WHERE ?1 = '[]' OR exercise IS NULL OR exercise IN (SELECT value FROM json_each(?1))
 			UNION ALL SELECT channel, ?2, 0, 0, 0 FROM mics
 		) GROUP BY source, channel ORDER BY source, max(hz), channel`,
-		strings.ReplaceAll(fmt.Sprint(exercises), " ", ","), SourceMic)
+		strings.ReplaceAll(fmt.Sprintf("%d", exercises), " ", ","), SourceMic)
 }
 
 // unsigned scans a number that was stored with its top bit as the sign, because

@@ -44,8 +44,8 @@ func TestCursor_WalksLikeASortedList(t *testing.T) {
 
 		c, at := r.Cursor(Last()), len(all)
 		for range 40 {
-			switch n := rapid.IntRange(-9, 9).Draw(t, "move"); {
-			case n == 0:
+			switch n := rapid.IntRange(-9, 9).Draw(t, "move"); n {
+			case 0:
 				k := Before(epoch + Time(rapid.IntRange(-1, 101).Draw(t, "seek")))
 				c.Seek(k)
 				at, _ = slices.BinarySearchFunc(all, k, func(d Datagram, k Key) int { return d.Compare(k) })

@@ -12,8 +12,8 @@
 // [Create] gives a [Writer], which only stores. To make an archive, a program needs
 // [Writer.OpenStream], [Writer.Append], [Writer.Commit] whenever it is
 // [Writer.Full], and [Writer.Close]. The command aar reindex then works out the
-// keyframes, counts, trials, events and radio calls, without which the tables are
-// empty and a seek reads from the start. Most of the Writer's other methods store
+// keyframes, counts, trials, events and radio calls, without which those are
+// missing and a seek reads from the start. Most of the Writer's other methods store
 // what is so derived.
 //
 // The format is described in docs/archive-format.md.
