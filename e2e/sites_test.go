@@ -46,7 +46,7 @@ type hubState struct {
 		Name, State, Playback string
 		Datagrams, Backlog    int64
 		Free                  int64 `json:"free_bytes"`
-		Microphones           []struct{ Channel string }
+		Microphones           []struct{ Open bool }
 		Clock                 *struct{}
 	}
 }
@@ -271,6 +271,7 @@ func TestConsoleRunsTheSites(t *testing.T) {
 		t.Errorf("the simulators got %v and %v", got[0].Type(), got[1].Type())
 	}
 
+	testkit.Eventually(t, "a clip to cut short", func() bool { return h.state().Sites[0].Microphones[0].Open })
 	h.console("record", "off")
 	sendDatagrams(t, alpha.addr, numberedStates(10, 20)...)
 	alpha.accountsFor(20)

@@ -60,7 +60,7 @@ type Extension struct {
 	Datagram func(*archive.Datagram)
 	// Flush queues rows before each commit, five times a second, once the
 	// recording has begun. final marks the last call for one file; after a
-	// split, calls go on with another recorder. An error ends the recording.
+	// split, calls go on with another recorder, and after Hold with the same. An error ends the recording.
 	Flush func(r *recorder.Recorder, now archive.Time, final bool) error
 	// Idle is called in place of Flush while the recording waits.
 	Idle func()

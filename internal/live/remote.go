@@ -43,10 +43,14 @@ func (s *Session) Hold() {
 	if s.waiting != nil {
 		return
 	}
-	s.flush(false)
+	s.held = true
+	s.flush(true) // which closes the clips that are open
 	s.fail(s.rec.Commit(s.horizon))
-	s.waiting, s.held = timeline.NewWorld(), true
+	s.waiting = timeline.NewWorld()
 }
+
+// Held reports whether Hold has stopped the storing. Call it as Begin.
+func (s *Session) Held() bool { return s.held }
 
 // Recorder returns the recorder of the present file. Call it as Begin.
 func (s *Session) Recorder() *recorder.Recorder { return s.rec }

@@ -141,7 +141,7 @@ func (a *Agent) flush(r *recorder.Recorder, now archive.Time, final bool) error 
 	f.describe(s)
 	if final {
 		a.correct(now)
-		f.closed.Store(true)
+		f.closed.Store(!a.session.Held())
 	}
 	return nil
 }
