@@ -71,7 +71,7 @@ func (b *bench) ask(subject string, request, reply any) {
 var alpha = site.Caller{Protocol: site.Protocol, Site: "alpha", Agent: "a", Recording: "r"}
 
 func (b *bench) open(run string) (place site.Place) {
-	b.ask(b.Subjects.Open(), site.Opening{Caller: alpha, Run: run}, &place)
+	b.ask(b.Open(), site.Opening{Caller: alpha, Run: run}, &place)
 	return place
 }
 
@@ -167,7 +167,7 @@ func TestAStopCommitsAllThatJetStreamTook(t *testing.T) {
 func TestAnotherProtocolIsRefused(t *testing.T) {
 	t.Parallel()
 	b := start(t, filepath.Join(t.TempDir(), "exercise.db"))
-	for _, subject := range []string{b.Report(), b.Subjects.Open()} {
+	for _, subject := range []string{b.Report(), b.Open()} {
 		var answer site.Answer
 		b.ask(subject, map[string]any{"Protocol": site.Protocol + 1, "Site": "alpha", "Agent": 7, "Status": "another shape"}, &answer)
 		if !strings.Contains(answer.Refusal, "the site speaks protocol 2 and the hub 1") {
