@@ -16,7 +16,7 @@ MODULES      := web/node_modules/.package-lock.json
 PAGE         := web/dist/page/index.html
 
 TEST_TOOLS   := tshark sqlite3 sox zstd espeak-ng duckdb xmllint
-SYSTEM_TOOLS := $(TEST_TOOLS) ip nft vde_switch wirefilter tmux pulseaudio pactl chromium pdftoppm Rscript ogrinfo git man wine
+SYSTEM_TOOLS := $(TEST_TOOLS) ip nft vde_switch wirefilter tmux pulseaudio pactl chromium pdftoppm Rscript ogrinfo git man wine jq
 BENCH_TOOLS  := $(SYSTEM_TOOLS) tcpdump tcpreplay
 
 .PHONY: build demo test test-system lint bench soak promises install dist windows man docs clean compiler

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -80,8 +81,9 @@ func (d desk) try(t *testing.T, dir, line string) {
 			testkit.Run(t, "sh", "-c", `cd "$0" && cp -rn "$1" $(test "$1" = search.toml && echo search.geojson) "$2" || test -e "$2/$1"`, d.fixtures, name, dir)
 		}
 	}
+	place := strings.Count(line[:ours.FindStringIndex(line)[1]], "|") // of our command in its pipeline
 	// The shell outlives the Ctrl-C, to tell how the command took it.
-	cmd := d.host.Command("bash", "-c", "trap : INT; "+line+"; exit $?")
+	cmd := d.host.Command("bash", "-c", "trap : INT; "+line+"; exit ${PIPESTATUS["+strconv.Itoa(place)+"]}")
 	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	p := testkit.StartCmd(t, cmd)

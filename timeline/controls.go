@@ -136,9 +136,18 @@ func (t *Transport) CatchUp() error {
 		if !t.span.Live {
 			return errors.New("the recording is not live")
 		}
-		from, to := t.limits()
 		t.speed, t.playing, t.ended, t.loop = 1, true, false, nil
-		return t.seek(max(from, to.Add(-liveMargin)))
+		// The recording grows during a long seek, and a short one makes up for that.
+		for range 3 {
+			from, to := t.limits()
+			if err := errors.Join(t.seek(max(from, to.Add(-liveMargin))), t.refreshSpan()); err != nil {
+				return err
+			}
+			if _, now := t.limits(); now.Sub(to) < liveMargin/2 {
+				break
+			}
+		}
+		return nil
 	})
 }
 

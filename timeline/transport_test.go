@@ -25,9 +25,16 @@ type logger struct {
 	began  time.Time
 	passed []passage
 	jumps  []time.Duration
+	during func() // the next jump
 }
 
-func (l *logger) Jumped(m *timeline.Moment)       { l.jumps = append(l.jumps, m.Time.Sub(m.Start)) }
+func (l *logger) Jumped(m *timeline.Moment) {
+	if l.jumps = append(l.jumps, m.Time.Sub(m.Start)); l.during != nil {
+		l.during()
+		l.during = nil
+	}
+}
+
 func (l *logger) Changed(*timeline.Moment)        {}
 func (l *logger) Idle(*timeline.Moment) time.Time { return time.Time{} }
 func (l *logger) Passed(m *timeline.Moment, _ timeline.Step) {
@@ -340,6 +347,15 @@ func TestTransport_FollowsAGrowingArchive(t *testing.T) {
 		d.must(d.CatchUp())
 		keepRecording(4)
 		caughtUp("by CatchUp")
+		d.must(d.Seek(sec))
+		d.log.during = func() {
+			for range 12 {
+				record()
+			}
+		}
+		d.must(d.CatchUp())
+		keepRecording(4)
+		caughtUp("by a CatchUp that took three seconds")
 		d.must(w.Close())
 		d.after(2*sec, time.Duration(recorded-1)*250*ms)
 		if s := d.Status(); s.Live || !s.Ended || s.PDUs != int64(recorded) {

@@ -38,7 +38,7 @@ func addSite(cmd *cobra.Command) func(*live.Options, func(func())) error {
 	player, playNames := addPlayFlags(cmd)
 
 	needHub := slices.Concat([]string{"sync-every", "drain", "simulators"}, site.AccessFlags, playNames)
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.PreRunE = func(_ *cobra.Command, _ []string) error {
 		if i := slices.IndexFunc(needHub, flags.Changed); i >= 0 && !flags.Changed("hub") {
 			return usage.Errorf("--%s needs --hub", needHub[i])
 		}

@@ -110,8 +110,9 @@ func (t *trial) mission() {
 	t.wait(2)
 	t.begin()
 	t.spawn(t.watchAir)
+	t.wait(0.5) // so that the call falls inside the trial
 	t.say(t.control, "Search team, control. You have five minutes of air. Go.")
-	t.wait(3)
+	t.wait(2.5)
 	t.say(t.leader.radio, "Roger, moving in.")
 	t.enterBuilding()
 

@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// Pipe, as an interface's name, is a pcap or pcapng stream on standard input.
+	// Pipe names, in place of an interface, a pcap or pcapng stream on standard input.
 	Pipe = "-"
 	// PipeInput is what the pipe is called among a source's inputs.
 	PipeInput = "pipe"
-	// Any, as an interface's name, is all that are up.
+	// Any names all the interfaces that are up.
 	Any = "any"
 
 	tickInterval  = 50 * time.Millisecond // the longest wait between batches
