@@ -19,7 +19,7 @@ TEST_TOOLS   := tshark sqlite3 sox zstd espeak-ng duckdb xmllint
 SYSTEM_TOOLS := $(TEST_TOOLS) ip nft vde_switch wirefilter tmux pulseaudio pactl chromium pdftoppm Rscript ogrinfo git man wine jq
 BENCH_TOOLS  := $(SYSTEM_TOOLS) tcpdump tcpreplay
 
-.PHONY: build demo test test-system lint bench soak promises install dist windows man docs clean compiler
+.PHONY: build demo test test-system lint bench soak fuzz promises install dist windows man docs clean compiler
 .NOTPARALLEL:
 
 build: compiler $(PAGE)
@@ -54,6 +54,10 @@ soak: build
 	@scripts/ensure $(SYSTEM_TOOLS)
 	CI=true go test -tags soak -count=1 -v -timeout 0 -run '^TestSoak' ./e2e $(SOAK)
 	CI=true go test -tags soak -count=1 -p 1 -v -timeout 0 -run '^TestSoak' $$(go list -tags soak ./... | grep -v /e2e$$)
+
+# FUZZ is the time for each target.
+fuzz: compiler
+	scripts/fuzz $(or $(FUZZ),10m)
 
 # Adds what is new to compat/testdata. ANEW=1 starts over, which only an unreleased format may.
 promises: compiler
