@@ -2,15 +2,28 @@ package testkit
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"os/signal"
 	"regexp"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
 
 // patience bounds every wait for something that should come at once.
 const patience = 2 * time.Minute
+
+// Under nohup or in a script's background, some signals are ignored, and a program
+// that a test starts would inherit that. Catching them here ends the inheritance.
+func init() {
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGHUP} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
+}
 
 // Process is a running program whose output can be read meanwhile.
 type Process struct {
