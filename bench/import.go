@@ -34,7 +34,7 @@ func benchImport(s *session) {
 	if stored := s.datagrams(db); stored != float64(pdus) {
 		check(fmt.Errorf("imported %.0f datagrams of %d", stored, pdus))
 	}
-	s.checkNoTwoAlike(db)
+	s.report(row{work: "Traffic: updates alike but for their timestamps", unit: "%", ours: s.repeats(db, pdus), target: atMost(0)})
 	s.report(row{work: "Import", unit: "PDUs/s", ours: ours, peer: "tshark, two fields", theirs: s.tsharkRate(), target: ratioAtLeast(25)})
 	each := func(path string) samples { return samples{fileSize(path) / float64(pdus)} }
 	s.report(row{work: "Archive size", unit: "B/PDU", ours: each(db), peer: "the pcap", theirs: each(pcap), target: ratioAtMost(0.25)})
@@ -42,20 +42,17 @@ func benchImport(s *session) {
 	s.reportRealSizes()
 }
 
-// checkNoTwoAlike makes sure that the traffic does not flatter compression: no two
-// Entity States may be equal, their timestamps aside.
-func (s *session) checkNoTwoAlike(db string) {
+// repeats tells how far the traffic flatters compression: it is the percentage of
+// PDUs that equal an earlier one but for the timestamp, as a wreck's heartbeats do.
+func (s *session) repeats(db string, pdus int) samples {
 	r := must(archive.Open(db))
 	defer r.Close()
 	seed, seen := maphash.MakeSeed(), map[uint64]bool{}
-	check(r.Scan(s.ctx, archive.First(), archive.Last(), func(d *archive.Datagram, p pdu.Raw) error {
-		hash := maphash.Bytes(seed, p[8:])
-		if seen[hash] && p.Type() == pdu.TypeEntityState {
-			return fmt.Errorf("datagram %d of the traffic repeats an earlier update", d.Seq)
-		}
-		seen[hash] = true
+	check(r.Scan(s.ctx, archive.First(), archive.Last(), func(_ *archive.Datagram, p pdu.Raw) error {
+		seen[maphash.Bytes(seed, p[8:])] = true
 		return nil
 	}))
+	return samples{100 * float64(pdus-len(seen)) / float64(pdus)}
 }
 
 func (s *session) zstd(path string) string {
