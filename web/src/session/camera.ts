@@ -13,6 +13,7 @@ import {
   type Focus,
   MAX_SPAN,
   MIN_SPAN,
+  usualLook,
   type Viewpoint,
 } from "./viewpoint";
 
@@ -104,7 +105,7 @@ export class Camera {
       // Here heading and pitch are relative to the entity, and a span of 10 is the usual distance.
       const focus = { ...this.focus(), span: 10 };
       // A chase looks over the shoulder, or the entity would hide what it faces.
-      const look = mode === "chase" ? { heading: -22, pitch: -20 } : { heading: 0, pitch: 0 };
+      const look = usualLook(mode);
       this.change({ view: "3d", mode, follow: true, focus, ...look });
     } else if (this.detachedMode() !== this.mode.peek()) {
       this.change({ view: "3d", mode, heading, pitch, focus: this.nearSelected(), follow: mode !== "free" });

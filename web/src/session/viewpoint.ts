@@ -54,6 +54,13 @@ export function encodeViewpoint(v: Viewpoint): string {
   return query.toString().replace(/%(2C|2F|3A)/g, decodeURIComponent);
 }
 
+/** Where a camera looks until it is turned. For chase and eyes, that is relative to the entity. */
+export function usualLook(mode: Viewpoint["mode"]): { heading: number; pitch: number } {
+  if (mode === "chase") return { heading: -22, pitch: -20 };
+  if (mode === "eyes") return { heading: 0, pitch: 0 };
+  return { heading: DEFAULT_VIEWPOINT.heading, pitch: DEFAULT_VIEWPOINT.pitch };
+}
+
 /** Reads what encodeViewpoint wrote. Whatever is missing or senseless gets its default. */
 export function decodeViewpoint(text: string): Viewpoint {
   const query = new URLSearchParams(text);
@@ -63,7 +70,8 @@ export function decodeViewpoint(text: string): Viewpoint {
   };
   const mode = CAMERA_MODES.find((m) => m === query.get("view"));
   const [x = 0, y = 0, z = 0, span] = numbers("at");
-  const [heading = DEFAULT_VIEWPOINT.heading, pitch = DEFAULT_VIEWPOINT.pitch] = numbers("look");
+  const usual = usualLook(mode ?? DEFAULT_VIEWPOINT.mode);
+  const [heading = usual.heading, pitch = usual.pitch] = numbers("look");
   return {
     view: mode ? "3d" : "plan",
     focus: span ? { x, y, z, span: clamp(span, MIN_SPAN, MAX_SPAN) } : undefined,
