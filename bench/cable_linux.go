@@ -46,13 +46,16 @@ func on(host *testkit.Host, f func() error) {
 	host.Do(f)
 }
 
-// run runs a program at the sending end.
-func (c cable) run(name string, args ...string) usage {
-	if c.from == nil {
-		return c.s.run(name, args...)
+// start starts a program at one end.
+func (c cable) start(host *testkit.Host, name string, args ...string) *process {
+	if host == nil {
+		return c.s.start(name, args...)
 	}
-	return c.s.run("ip", c.from.Command(c.s.program(name), args...).Args[1:]...)
+	return c.s.start("ip", host.Command(c.s.program(name), args...).Args[1:]...)
 }
+
+// run runs a program at the sending end.
+func (c cable) run(name string, args ...string) usage { return c.start(c.from, name, args...).wait() }
 
 // addressed returns a copy of a pcap whose frames go to the receiver, or "" if
 // tcpreplay cannot send on this cable.

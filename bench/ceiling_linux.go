@@ -98,20 +98,12 @@ func (f flood) highest(name string, record recorder) samples {
 	return nil
 }
 
-// start starts a program at the receiving end.
-func (c cable) start(name string, args ...string) *process {
-	if c.to == nil {
-		return c.s.start(name, args...)
-	}
-	return c.s.start("ip", c.to.Command(c.s.program(name), args...).Args[1:]...)
-}
-
 // capture counts only what is committed half a second after the last datagram, so
 // a queue that has grown counts as loss.
 func (c cable) capture(send func(addr string)) int64 {
 	path := c.s.scratch("live.db")
 	defer os.Remove(path)
-	p := c.start("capture", path, "--listen", c.port.String())
+	p := c.start(c.to, "capture", path, "--listen", c.port.String())
 	defer p.interrupt()
 	addr := p.await(`listening on (\S+) `)[1]
 	r := must(archive.Open(path))
@@ -137,7 +129,7 @@ func (c cable) sniffer(name, ready, count string, args ...string) recorder {
 		defer sink.Close()
 		path := c.s.scratch("live.pcap")
 		defer os.Remove(path)
-		p := c.start(name, append([]string{"-i", cableName, "-w", path}, args...)...)
+		p := c.start(c.to, name, append([]string{"-i", cableName, "-w", path}, args...)...)
 		p.await(ready)
 		send(c.port.String())
 		time.Sleep(1500 * time.Millisecond) // tcpdump takes packets from the kernel once a second, and not at exit

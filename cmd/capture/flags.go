@@ -128,6 +128,14 @@ func (f *flags) listenConfig(cmd *cobra.Command) (udp.Config, error) {
 	return config, nil
 }
 
+// keep has a setting stored in the archive.
+func (f *flags) keep(name string, value []byte) {
+	if f.recorder.Settings == nil {
+		f.recorder.Settings = map[string][]byte{}
+	}
+	f.recorder.Settings[name] = value
+}
+
 func (f *flags) tapConfig(join udp.Config) tap.Config {
 	return tap.Config{Interfaces: f.taps, Ports: f.job.Files.Ports, Join: join}
 }

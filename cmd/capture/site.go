@@ -67,9 +67,10 @@ func addSite(cmd *cobra.Command) func(*live.Options, func(func())) error {
 			if !flags.Changed("play-to") && !flags.Changed("play-audio") && !flags.Changed("play-audio-device") {
 				return usage.Errorf("playback needs --play-to or --play-audio")
 			}
-			if o.Player, player.Stderr = player, recording.Stderr; player.Emit.Check() != nil {
-				return player.Emit.Check()
+			if err := player.Emit.Check(); err != nil {
+				return err
 			}
+			o.Player, player.Stderr = player, recording.Stderr
 		}
 		o.Site, o.Stderr = recording.Site, recording.Stderr
 		onExit(agent.New(o, recording).Finish)

@@ -36,10 +36,7 @@ func (t *trialFlags) open(cmd *cobra.Command, f *flags) error {
 	if err != nil {
 		return err
 	}
-	if f.recorder.Settings == nil {
-		f.recorder.Settings = map[string][]byte{}
-	}
-	f.recorder.Settings[profile.Setting] = []byte(p.Text)
+	f.keep(profile.Setting, []byte(p.Text))
 	return nil
 }
 

@@ -48,10 +48,7 @@ func (v *voiceFlags) add(cmd *cobra.Command) {
 // open opens the microphones, before any file is touched, and fits them to f.
 func (v *voiceFlags) open(cmd *cobra.Command, f *flags, path string) (err error) {
 	if v.order != "" {
-		if f.recorder.Settings == nil {
-			f.recorder.Settings = map[string][]byte{}
-		}
-		f.recorder.Settings[voice.BitOrderSetting] = []byte(v.order)
+		f.keep(voice.BitOrderSetting, []byte(v.order))
 	}
 	if len(v.Devices)+len(v.Files) == 0 {
 		if i := slices.IndexFunc(needMics, cmd.Flags().Changed); i >= 0 {
