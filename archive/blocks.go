@@ -3,7 +3,6 @@ package archive
 import (
 	"database/sql"
 	"fmt"
-	"sync"
 )
 
 const (
@@ -21,9 +20,32 @@ type streamBuffer struct {
 	committed int  // how many of them are in small blocks
 	changed   bool // the stream's row needs writing
 	clock     Clock
+	spare     chan *builder // sealed blocks come back here, to be filled again
 }
 
-var builderPool = sync.Pool{New: func() any { return new(builder) }}
+func (s *streamBuffer) newBlock() *builder {
+	if s.spare == nil {
+		s.spare = make(chan *builder, 2)
+	}
+	select {
+	case b := <-s.spare:
+		return b
+	default:
+		return new(builder)
+	}
+}
+
+// recycler returns what hands the present block back, once it is packed.
+func (s *streamBuffer) recycler() func(*encoder) {
+	b, spare := s.block, s.spare
+	return func(*encoder) {
+		b.reset()
+		select {
+		case spare <- b:
+		default:
+		}
+	}
+}
 
 // Append queues a copy of d in the stream that d names, and sets d.Seq. In a
 // gathered stream it takes d.Time as the site's own, and then corrects it.
@@ -40,7 +62,7 @@ func (w *Writer) Append(d *Datagram) error {
 	}
 	s := w.streams[d.Stream]
 	if s.block == nil {
-		s.block = builderPool.Get().(*builder)
+		s.block = s.newBlock()
 	}
 	d.Seq = uint64(s.Datagrams)
 	before := s.block.size()
@@ -74,16 +96,15 @@ func (w *Writer) queueBlocks(seal bool) {
 	small := false
 	for _, s := range w.streams {
 		switch b := s.block; {
+		case b == nil && seal:
+			s.spare = nil // the stream has gone quiet
 		case b == nil:
 		case seal:
 			if s.committed > 0 {
 				w.exec(`DELETE FROM blocks WHERE stream = ? AND first_seq >= ?`, s.ID, b.entries[0].seq)
 			}
 			w.queueBlock(b.batch, s.applied())
-			w.pending.packs = append(w.pending.packs, func(*encoder) {
-				b.reset()
-				builderPool.Put(b)
-			})
+			w.pending.packs = append(w.pending.packs, s.recycler())
 			s.block, s.committed = nil, 0
 		case s.committed < len(b.entries):
 			w.queueBlock(b.slice(s.committed, len(b.entries)), s.applied())

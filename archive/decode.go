@@ -56,18 +56,22 @@ func decodeColumns(raw []byte) (*batch, error) {
 		tracks[i] = track{int(v >> 1), v&1 == 1}
 	}
 	pieces, size := in.pieces(b.entries, tracks)
-	if in.bad || size != len(in.rest) {
-		return nil, fmt.Errorf("columns do not fit together: %w", ErrDamaged)
+	if size/(8*bandRows) > len(in.rest) { // more than even masks alone can stand for
+		in.fail()
 	}
-	b.bytes = make([]byte, size)
-	for _, m := range layOut(tracks, pieces) {
-		m.unpack(b.bytes, in.rest[:m.size()])
-		in.rest = in.rest[m.size():]
+	if !in.bad {
+		b.bytes = make([]byte, size)
+		for _, m := range layOut(tracks, pieces) {
+			m.unpack(b.bytes, in)
+		}
+	}
+	if in.bad || len(in.rest) > 0 {
+		return nil, fmt.Errorf("columns do not fit together: %w", ErrDamaged)
 	}
 	return b, nil
 }
 
-// columns reads the numbers at the head of a block. After a fault it sets bad
+// columns reads the parts of a block. After a fault it sets bad
 // and gives zeros, so that callers check once.
 type columns struct {
 	rest []byte
@@ -77,6 +81,15 @@ type columns struct {
 func (c *columns) fail() uint64 {
 	c.rest, c.bad = nil, true
 	return 0
+}
+
+// take returns the next n bytes.
+func (c *columns) take(n int) (taken []byte) {
+	if n > len(c.rest) {
+		n = int(c.fail())
+	}
+	taken, c.rest = c.rest[:n], c.rest[n:]
+	return taken
 }
 
 func (c *columns) unsigned() uint64 {
@@ -113,11 +126,10 @@ func (c *columns) count(itemSize int) int {
 
 func (c *columns) address() netip.AddrPort {
 	n := c.below(17)
-	if n != 0 && n != 4 && n != 16 || int(n) > len(c.rest) {
+	if n != 0 && n != 4 && n != 16 {
 		n = c.fail()
 	}
-	ip, _ := netip.AddrFromSlice(c.rest[:n])
-	c.rest = c.rest[n:]
+	ip, _ := netip.AddrFromSlice(c.take(int(n)))
 	return netip.AddrPortFrom(ip, uint16(c.below(math.MaxUint16+1)))
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"net/netip"
-	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -33,8 +32,10 @@ type encoder struct {
 	tracks     []track
 	pieces     []piece
 	counts     []byte // how many pieces each datagram has
+	columns    []byte // of the matrix in hand
 	raw        []byte
 	edges      []int // in raw, between bytes of unlike statistics
+	frame      bytes.Buffer
 }
 
 func newEncoder() *encoder {
@@ -49,12 +50,23 @@ func newEncoder() *encoder {
 func (e *encoder) encode(b *batch) packed {
 	e.cut(b)
 	e.flatten()
-	out := binary.AppendUvarint(e.raw[:0], uint64(len(b.entries)))
-	out = appendFlows(out, b)
-	e.edges = append(e.edges[:0], len(out))
-	out = appendKeys(out, b.entries)
-	e.edges = append(e.edges, len(out))
+	e.raw, e.edges = appendFlows(binary.AppendUvarint(e.raw[:0], uint64(len(b.entries))), b), e.edges[:0]
+	e.edge()
+	e.raw = appendKeys(e.raw, b.entries)
+	e.edge()
+	e.raw = e.appendPieces(e.raw)
+	e.edge()
+	for _, m := range layOut(e.tracks, e.pieces) {
+		m.pack(e, b.bytes)
+	}
+	data := e.compress()
+	return packed{codecColumns, crc32.ChecksumIEEE(data), data}
+}
 
+// edge notes that the statistics of raw change at its present end.
+func (e *encoder) edge() { e.edges = append(e.edges, len(e.raw)) }
+
+func (e *encoder) appendPieces(out []byte) []byte {
 	out = binary.AppendUvarint(out, uint64(len(e.tracks)))
 	for _, t := range e.tracks {
 		out = binary.AppendUvarint(out, uint64(t.width)<<1|uint64(bit(t.plain)))
@@ -65,26 +77,14 @@ func (e *encoder) encode(b *batch) packed {
 		out = binary.AppendVarint(out, int64(p.track)-last)
 		last = int64(p.track)
 	}
-	e.edges = append(e.edges, len(out))
-	for _, m := range layOut(e.tracks, e.pieces) {
-		n := len(out)
-		out = slices.Grow(out, m.size())[:n+m.size()]
-		m.pack(out[n:], b.bytes)
-		for edge := n + len(m.rows); edge <= len(out) && !m.plain && len(m.rows) >= tallColumn; edge += len(m.rows) {
-			e.edges = append(e.edges, edge)
-		}
-		e.edges = append(e.edges, len(out))
-	}
-	e.raw = out
-	data := e.compress()
-	return packed{codecColumns, crc32.ChecksumIEEE(data), data}
+	return out
 }
 
 // compress makes one frame of raw. It ends a Zstandard block at each edge that is
 // far enough from the last, so that a column gets an entropy code of its own.
 func (e *encoder) compress() []byte {
-	frame := bytes.NewBuffer(make([]byte, 0, len(e.raw)/3+64))
-	e.zstd.ResetContentSize(frame, int64(len(e.raw)))
+	e.frame.Reset()
+	e.zstd.ResetContentSize(&e.frame, int64(len(e.raw)))
 	from := 0
 	// Writing to memory cannot fail.
 	for _, edge := range e.edges {
@@ -96,7 +96,7 @@ func (e *encoder) compress() []byte {
 	}
 	_, _ = e.zstd.Write(e.raw[from:])
 	_ = e.zstd.Close()
-	return frame.Bytes()
+	return bytes.Clone(e.frame.Bytes())
 }
 
 // cut divides each datagram into pieces and gives each piece a track. Any
@@ -127,16 +127,12 @@ func (e *encoder) cut(b *batch) {
 // flatten leaves as they are the pieces of a matrix that would be four times as wide as tall.
 // Its columns would be too short to gain what its rows would lose.
 func (e *encoder) flatten() {
-	heights := map[track]int{}
-	counts := make([]int, len(e.tracks))
-	for _, p := range e.pieces {
-		counts[p.track]++
+	rows := map[track]int{}
+	for i, count := range heights(e.tracks, e.pieces) {
+		rows[e.tracks[i]] += count
 	}
 	for i, t := range e.tracks {
-		heights[t] += counts[i]
-	}
-	for i, t := range e.tracks {
-		e.tracks[i].plain = t.plain || heights[t]*4 < t.width
+		e.tracks[i].plain = t.plain || rows[t]*4 < t.width
 	}
 }
 

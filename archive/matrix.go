@@ -1,11 +1,15 @@
 package archive
 
-import "encoding/binary"
+import (
+	"crypto/subtle"
+	"math"
+	"slices"
+)
 
 // Successive PDUs of one entity differ in few bytes. So pieces of one length
-// are stacked as the rows of a matrix, each track's rows together. Every row is
-// XORed with the one above, and the matrix is stored column by column. That
-// leaves long runs of zeros, and puts bytes of like statistics side by side.
+// are stacked as the rows of a matrix, every row is XORed with one that is like
+// it, and the matrix is stored column by column. Most columns are then zero, and
+// are left out. In the others, bytes of like statistics lie side by side.
 
 // A track is a series of pieces that resemble each other.
 type track struct {
@@ -13,174 +17,189 @@ type track struct {
 	plain bool // stored as it is, because differences would not help
 }
 
-// A matrix gathers the tracks that have the same width and treatment.
-type matrix struct {
-	track
-	rows []uint32 // where each row lies among the batch's bytes
-}
-
 // A piece is one PDU, or bytes between or after PDUs.
 type piece struct {
 	track, start uint32
 }
 
-// layOut gives the matrices in the order of their first tracks, with rows in
-// track order and then in arrival order. Encoder and decoder share it.
-func layOut(tracks []track, pieces []piece) []matrix {
+// A row says where a piece lies among the batch's bytes, and where the piece
+// lies that it is XORed with.
+type row struct{ start, like uint32 }
+
+// unlike is the like of a row that stands for itself.
+const unlike = math.MaxUint32
+
+// A matrix gathers pieces of tracks that have the same width and treatment.
+type matrix struct {
+	track
+	rows []row
+}
+
+// heights counts the pieces of each track.
+func heights(tracks []track, pieces []piece) []int {
 	counts := make([]int, len(tracks))
 	for _, p := range pieces {
 		counts[p.track]++
 	}
-	type place struct{ matrix, row int }
+	return counts
+}
+
+// layOut gives two matrices for each kind of track, in the order of their first
+// tracks: one of each track's first piece, and one of the pieces that follow, in
+// track order and then in arrival order. Encoder and decoder share it.
+func layOut(tracks []track, pieces []piece) []matrix {
+	type place struct {
+		matrix, first, next int
+		last                uint32 // the start of the latest piece placed
+	}
 	var matrices []matrix
-	var heights []int
+	var sizes []int
 	index := map[track]int{}
-	next := make([]place, len(tracks))
-	for i, t := range tracks {
+	places := make([]place, len(tracks))
+	for i, count := range heights(tracks, pieces) {
+		t := tracks[i]
 		m, ok := index[t]
 		if !ok {
 			m = len(matrices)
 			index[t] = m
-			matrices, heights = append(matrices, matrix{track: t}), append(heights, 0)
+			matrices, sizes = append(matrices, matrix{track: t}, matrix{track: t}), append(sizes, 0, 0)
 		}
-		next[i] = place{m, heights[m]}
-		heights[m] += counts[i]
+		places[i] = place{m, sizes[m], sizes[m+1], unlike}
+		sizes[m] += min(count, 1)
+		sizes[m+1] += max(count-1, 0)
 	}
-	rows := make([]uint32, len(pieces))
-	for m, height := range heights {
-		matrices[m].rows, rows = rows[:height], rows[height:]
+	rows := make([]row, len(pieces))
+	for m, size := range sizes {
+		matrices[m].rows, rows = rows[:size], rows[size:]
 	}
 	for _, p := range pieces {
-		at := &next[p.track]
-		matrices[at.matrix].rows[at.row] = p.start
-		at.row++
-	}
-	return matrices
-}
-
-func (m *matrix) size() int { return m.width * len(m.rows) }
-
-func (m *matrix) row(bytes []byte, r int) []byte { return bytes[m.rows[r]:][:m.width] }
-
-// bandRows is how many rows are worked on at a time. They are gathered in a
-// buffer that stays in the processor's cache, so that each column of the stored
-// form is read or written in long runs.
-const bandRows = 512
-
-// band returns that buffer, with one row before the others for the row above.
-// Its rows are stride long and its height a multiple of 8, so all tiles are whole.
-func (m *matrix) band() (rows []byte, stride int) {
-	stride = (m.width + 7) &^ 7
-	return make([]byte, stride*(1+(min(bandRows, len(m.rows))+7)&^7)), stride
-}
-
-// pack writes the matrix's stored form to out, from the rows in bytes.
-func (m *matrix) pack(out, bytes []byte) {
-	if m.plain {
-		for r := range m.rows {
-			copy(out[r*m.width:], m.row(bytes, r))
+		at := &places[p.track]
+		if at.last == unlike {
+			matrices[at.matrix].rows[at.first] = row{p.start, unlike}
+		} else {
+			matrices[at.matrix+1].rows[at.next] = row{p.start, at.last}
+			at.next++
 		}
+		at.last = p.start
+	}
+	for m := 0; m < len(matrices); m += 2 {
+		for r, firsts := 1, matrices[m].rows; r < len(firsts); r++ {
+			firsts[r].like = firsts[r-1].start
+		}
+	}
+	return slices.DeleteFunc(matrices, func(m matrix) bool { return len(m.rows) == 0 })
+}
+
+func (m *matrix) at(bytes []byte, start uint32) []byte { return bytes[start:][:m.width] }
+
+// xor sets dst to src XORed with the piece that a row is like.
+func (m *matrix) xor(dst, src, bytes []byte, r row) {
+	if r.like == unlike {
+		copy(dst[:m.width], src[:m.width])
+	} else {
+		subtle.XORBytes(dst, src, m.at(bytes, r.like))
+	}
+}
+
+// pack adds the matrix's stored form to the encoder's, from the rows in bytes.
+func (m *matrix) pack(e *encoder, bytes []byte) {
+	if m.plain {
+		for _, r := range m.rows {
+			e.raw = append(e.raw, m.at(bytes, r.start)...)
+		}
+		e.edge()
 		return
 	}
-	le, height := binary.LittleEndian, len(m.rows)
-	band, stride := m.band()
-	var columns [8][bandRows]byte
-	for top := 0; top < height; top += bandRows {
-		n := min(bandRows, height-top)
-		for r := range n {
-			copy(band[(r+1)*stride:], m.row(bytes, top+r))
+	height, b := len(m.rows), newBand(m.width, len(m.rows))
+	e.columns = slices.Grow(e.columns[:0], m.width*height)[:m.width*height]
+	lengths := make([]int, m.width)
+	var s strip
+	for rows := range slices.Chunk(m.rows, bandRows) {
+		for i, r := range rows {
+			m.xor(b.bytes[i*b.stride:], m.at(bytes, r.start), bytes, r)
 		}
 		for left := 0; left < m.width; left += 8 {
-			at, word := left, le.Uint64(band[left:])
-			next := func() uint64 {
-				at += stride
-				above := word
-				word = le.Uint64(band[at : at+8])
-				return word ^ above
+			mask := b.used(left, len(rows))
+			if e.raw = append(e.raw, mask); mask != 0 {
+				b.read(&s, left, len(rows))
 			}
-			for r := 0; r < n && r <= bandRows-8; r += 8 {
-				a, b, c, d, e, f, g, h := transpose(next(), next(), next(), next(), next(), next(), next(), next())
-				le.PutUint64(columns[0][r:], a)
-				le.PutUint64(columns[1][r:], b)
-				le.PutUint64(columns[2][r:], c)
-				le.PutUint64(columns[3][r:], d)
-				le.PutUint64(columns[4][r:], e)
-				le.PutUint64(columns[5][r:], f)
-				le.PutUint64(columns[6][r:], g)
-				le.PutUint64(columns[7][r:], h)
-			}
-			for c := range min(8, m.width-left) {
-				copy(out[(left+c)*height+top:], columns[c][:n])
+			for c := left; mask != 0; c, mask = c+1, mask>>1 {
+				if mask&1 != 0 {
+					lengths[c] += copy(e.columns[c*height+lengths[c]:], s[c-left][:len(rows)])
+				}
 			}
 		}
-		copy(band[:stride], band[n*stride:])
 	}
+	for c, length := range lengths {
+		if length >= tallColumn {
+			e.edge()
+		}
+		e.raw = append(e.raw, e.columns[c*height:][:length]...)
+	}
+	e.edge()
 }
 
 // unpack is the inverse of pack.
-func (m *matrix) unpack(bytes, in []byte) {
+func (m *matrix) unpack(bytes []byte, in *columns) {
 	if m.plain {
-		for r := range m.rows {
-			copy(m.row(bytes, r), in[r*m.width:])
+		for _, r := range m.rows {
+			copy(m.at(bytes, r.start), in.take(m.width))
 		}
 		return
 	}
-	le, height := binary.LittleEndian, len(m.rows)
-	band, stride := m.band()
-	var columns [8][bandRows]byte
-	for top := 0; top < height; top += bandRows {
-		n := min(bandRows, height-top)
-		for left := 0; left < m.width; left += 8 {
-			for c := range min(8, m.width-left) {
-				copy(columns[c][:n], in[(left+c)*height+top:])
+	masks, stored := m.takeColumns(in)
+	if in.bad {
+		return
+	}
+	b := newBand(m.width, len(m.rows))
+	dirty := make([]bool, b.stride/8)
+	var s strip
+	for rows := range slices.Chunk(m.rows, bandRows) {
+		for i, mask := range masks[:len(dirty)] {
+			if mask != 0 {
+				s.take(stored[8*i:], mask, len(rows))
+				b.write(&s, 8*i, len(rows))
+			} else if dirty[i] {
+				b.zero(8*i, len(rows))
 			}
-			at, word := left, le.Uint64(band[left:])
-			put := func(difference uint64) {
-				at += stride
-				word ^= difference
-				le.PutUint64(band[at:at+8], word)
-			}
-			for r := 0; r < n && r <= bandRows-8; r += 8 {
-				a, b, c, d, e, f, g, h := transpose(
-					le.Uint64(columns[0][r:]), le.Uint64(columns[1][r:]), le.Uint64(columns[2][r:]), le.Uint64(columns[3][r:]),
-					le.Uint64(columns[4][r:]), le.Uint64(columns[5][r:]), le.Uint64(columns[6][r:]), le.Uint64(columns[7][r:]))
-				put(a)
-				put(b)
-				put(c)
-				put(d)
-				put(e)
-				put(f)
-				put(g)
-				put(h)
-			}
+			dirty[i] = mask != 0
 		}
-		for r := range n {
-			copy(m.row(bytes, top+r), band[(r+1)*stride:])
+		masks = masks[len(dirty):]
+		for i, r := range rows {
+			m.xor(m.at(bytes, r.start), b.bytes[i*b.stride:], bytes, r)
 		}
-		copy(band[:stride], band[n*stride:])
 	}
 }
 
-// transpose mirrors an 8 by 8 tile of bytes, given as little-endian rows.
-func transpose(a, b, c, d, e, f, g, h uint64) (_, _, _, _, _, _, _, _ uint64) {
-	const ones, twos, fours = 0x00FF00FF00FF00FF, 0x0000FFFF0000FFFF, 0x00000000FFFFFFFF
-	a, b = exchange(a, b, 8, ones)
-	c, d = exchange(c, d, 8, ones)
-	e, f = exchange(e, f, 8, ones)
-	g, h = exchange(g, h, 8, ones)
-	a, c = exchange(a, c, 16, twos)
-	b, d = exchange(b, d, 16, twos)
-	e, g = exchange(e, g, 16, twos)
-	f, h = exchange(f, h, 16, twos)
-	a, e = exchange(a, e, 32, fours)
-	b, f = exchange(b, f, 32, fours)
-	c, g = exchange(c, g, 32, fours)
-	d, h = exchange(d, h, 32, fours)
-	return a, b, c, d, e, f, g, h
+// takeColumns reads the masks, and then what they say is stored of each column.
+func (m *matrix) takeColumns(in *columns) (masks []byte, stored [][]byte) {
+	strips, height := (m.width+7)/8, len(m.rows)
+	masks = in.take(strips * ((height + bandRows - 1) / bandRows))
+	if in.bad {
+		return nil, nil
+	}
+	lengths := make([]int, 8*strips)
+	for i, mask := range masks {
+		n := min(bandRows, height-i/strips*bandRows)
+		for c := i % strips * 8; mask != 0; c, mask = c+1, mask>>1 {
+			lengths[c] += n * int(mask&1)
+		}
+	}
+	stored = make([][]byte, len(lengths))
+	for c, length := range lengths {
+		stored[c] = in.take(length)
+	}
+	return masks, stored
 }
 
-// exchange swaps the bits of y under mask with the bits of x that lie shift above them.
-func exchange(x, y uint64, shift uint, mask uint64) (uint64, uint64) {
-	t := (x>>shift ^ y) & mask
-	return x ^ t<<shift, y ^ t
+// take moves the next n bytes of each column that a mask names into s, and
+// zeros the others.
+func (s *strip) take(stored [][]byte, mask byte, n int) {
+	for c := range s {
+		if mask>>c&1 == 0 {
+			clear(s[c][:n])
+		} else {
+			stored[c] = stored[c][copy(s[c][:n], stored[c]):]
+		}
+	}
 }

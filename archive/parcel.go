@@ -16,13 +16,22 @@ type storedBlock struct {
 	gathered bool
 }
 
+// blobColumn spares a block the copy that database/sql would make of it. The
+// SQLite driver has made one already, and does not use that again.
+type blobColumn struct{ to *[]byte }
+
+func (c blobColumn) Scan(value any) error {
+	*c.to, _ = value.([]byte) // anything else fails its checksum
+	return nil
+}
+
 // blockAt reads the last block that starts at or before a sequence number, and
 // reports whether that block holds it.
 func (r *Reader) blockAt(stream uint32, seq uint64) (b storedBlock, holds bool, err error) {
 	err = r.record.QueryRow(`SELECT stream, first_seq, last_seq, min_ns, max_ns, codec, crc, data,
 		(SELECT gathered FROM streams WHERE id = ?1) IS 1
 		FROM blocks WHERE stream = ?1 AND first_seq <= ?2 ORDER BY first_seq DESC LIMIT 1`, stream, seq).
-		Scan(&b.stream, &b.firstSeq, &b.lastSeq, &b.from, &b.to, &b.codec, &b.crc, &b.data, &b.gathered)
+		Scan(&b.stream, &b.firstSeq, &b.lastSeq, &b.from, &b.to, &b.codec, &b.crc, blobColumn{&b.data}, &b.gathered)
 	if errors.Is(err, sql.ErrNoRows) {
 		return b, false, nil
 	}
@@ -56,7 +65,10 @@ func (r *Reader) ReadStream(stream uint32, from uint64) ([]Datagram, error) {
 	return rest.datagrams(), nil
 }
 
-var encoderPool = sync.Pool{New: func() any { return newEncoder() }}
+var (
+	builderPool = sync.Pool{New: func() any { return new(builder) }}
+	encoderPool = sync.Pool{New: func() any { return newEncoder() }}
+)
 
 // parcelHeader is the codec and the checksum, which come before the block.
 const parcelHeader = 1 + 4

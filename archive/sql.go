@@ -30,9 +30,9 @@ func selectAll[T any](q querier, fields func(*T) []any, query string, args ...an
 	}
 	defer rows.Close()
 	var all []T
-	for rows.Next() {
-		var v T
-		if err := rows.Scan(fields(&v)...); err != nil {
+	var v, zero T
+	for to := fields(&v); rows.Next(); v = zero {
+		if err := rows.Scan(to...); err != nil {
 			return nil, explain(err)
 		}
 		all = append(all, v)

@@ -67,25 +67,25 @@ func strangersBlock(t *testing.T, columns []byte) (lines []string) {
 		if slices.Index(tracks, kind) != first {
 			continue
 		}
-		var rows []int
-		for p, track := range trackOf {
-			if tracks[track] == kind {
-				rows = append(rows, p)
-			}
-		}
-		slices.SortStableFunc(rows, func(a, b int) int { return trackOf[a] - trackOf[b] })
-		width := kind / 2
-		stored, row := take(width*len(rows)), make([]byte, width)
-		for r, p := range rows {
-			for c := range row {
-				if kind%2 == 1 {
-					row[c] = stored[r*width+c]
-				} else {
-					row[c] ^= stored[c*len(rows)+r]
+		// Each row is a piece, and the piece that it was XORed with or -1.
+		var firsts, others [][2]int
+		above := -1
+		for track := range tracks {
+			previous := -1
+			for p := range trackOf {
+				switch {
+				case tracks[track] != kind || trackOf[p] != track:
+					continue
+				case previous < 0:
+					firsts, above = append(firsts, [2]int{p, above}), p
+				default:
+					others = append(others, [2]int{p, previous})
 				}
+				previous = p
 			}
-			pieces[p] = slices.Clone(row)
 		}
+		strangersMatrix(pieces, firsts, kind, take)
+		strangersMatrix(pieces, others, kind, take)
 	}
 	for i, count := range counts {
 		ns := times[i] * unit
@@ -93,6 +93,32 @@ func strangersBlock(t *testing.T, columns []byte) (lines []string) {
 		pieces = pieces[count:]
 	}
 	return lines
+}
+
+func strangersMatrix(pieces [][]byte, rows [][2]int, kind int, take func(int) []byte) {
+	width := kind / 2
+	if kind%2 == 1 {
+		for _, row := range rows {
+			pieces[row[0]] = take(width)
+		}
+		return
+	}
+	var masks [][]byte
+	for r, row := range rows {
+		if pieces[row[0]] = make([]byte, width); r%256 == 0 {
+			masks = append(masks, take((width+7)/8))
+		}
+	}
+	for c := range width {
+		for r, row := range rows {
+			if masks[r/256][c/8]>>(c%8)&1 == 1 {
+				pieces[row[0]][c] = take(1)[0]
+			}
+			if row[1] >= 0 {
+				pieces[row[0]][c] ^= pieces[row[1]][c]
+			}
+		}
+	}
 }
 
 func TestFormat_AStrangerCanReadAnArchive(t *testing.T) {
