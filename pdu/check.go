@@ -11,6 +11,9 @@ func (r Raw) Check() error {
 // Inspect is Check that also returns the quirks of a PDU that passes, at no
 // further cost.
 func (r Raw) Inspect() (Quirks, error) {
+	if len(r) >= entityStateLen && r.Type() == TypeEntityState && len(r) == entityStateLen+int(r[19])*parameterLen && framedLen(r) == len(r) {
+		return 0, nil // most of all traffic
+	}
 	if err := r.checkFrame(); err != nil {
 		return 0, err
 	}

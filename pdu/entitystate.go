@@ -47,17 +47,18 @@ func (e *EntityState) Unmarshal(b []byte) error {
 	b = b[:entityStateLen]
 	e.ID = idAt(b, 12)
 	e.Force = Force(b[18])
-	e.EntityType = entityTypeAt(b, 20)
-	e.AlternativeType = entityTypeAt(b, 28)
-	e.Velocity = vectorAt(b, 36)
-	e.Location = locationAt(b, 48)
+	e.EntityType.read(b, 20)
+	e.AlternativeType.read(b, 28)
+	e.Velocity.read(b, 36)
+	e.Location.read(b, 48)
 	e.Orientation = orientationAt(b, 72)
 	e.Appearance = Appearance(u32(b, 84))
 	e.DeadReckoning.Algorithm = b[88]
 	e.DeadReckoning.Other = [15]byte(b[89:])
-	e.DeadReckoning.Acceleration = vectorAt(b, 104)
-	e.DeadReckoning.AngularVelocity = vectorAt(b, 116)
-	e.Marking = Marking{b[128], [11]byte(b[129:])}
+	e.DeadReckoning.Acceleration.read(b, 104)
+	e.DeadReckoning.AngularVelocity.read(b, 116)
+	e.Marking.CharacterSet = b[128]
+	e.Marking.Bytes = [11]byte(b[129:])
 	e.Capabilities = u32(b, 140)
 	return nil
 }
@@ -106,8 +107,8 @@ func (e *EntityStateUpdate) Unmarshal(b []byte) error {
 		return err
 	}
 	e.ID = idAt(b, 12)
-	e.Velocity = vectorAt(b, 20)
-	e.Location = locationAt(b, 32)
+	e.Velocity.read(b, 20)
+	e.Location.read(b, 32)
 	e.Orientation = orientationAt(b, 56)
 	e.Appearance = Appearance(u32(b, 68))
 	e.Parameters = parametersOf(b)

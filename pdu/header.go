@@ -34,7 +34,8 @@ type Header struct {
 
 func (h *Header) read(b []byte) {
 	b = b[:HeaderLen]
-	*h = Header{b[0], b[1], Type(b[2]), Family(b[3]), Timestamp(u32(b, 4)), u16(b, lengthAt), since7(b[0], b[10])}
+	h.Version, h.Exercise, h.Type, h.Family = b[0], b[1], Type(b[2]), Family(b[3])
+	h.Timestamp, h.Length, h.Status = Timestamp(u32(b, 4)), u16(b, lengthAt), since7(b[0], b[10])
 }
 
 // since7 returns a byte to which version 7 gave a meaning, or 0 where it is

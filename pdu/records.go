@@ -126,24 +126,43 @@ func nameOf(names []string, value int, what string) string {
 	return what + " " + strconv.Itoa(value)
 }
 
-func vectorAt(b []byte, at int) Vector {
+// The read methods fill a record in place. In the types that come in bulk that
+// is much quicker than copying one from the functions below.
+
+func (v *Vector) read(b []byte, at int) {
 	b = b[at : at+12]
-	return Vector{f32(b, 0), f32(b, 4), f32(b, 8)}
+	v[0], v[1], v[2] = f32(b, 0), f32(b, 4), f32(b, 8)
 }
 
-func locationAt(b []byte, at int) Location {
+func (l *Location) read(b []byte, at int) {
 	b = b[at : at+24]
-	return Location{f64(b, 0), f64(b, 8), f64(b, 16)}
+	l[0], l[1], l[2] = f64(b, 0), f64(b, 8), f64(b, 16)
+}
+
+func (t *EntityType) read(b []byte, at int) {
+	b = b[at : at+8]
+	t.Kind, t.Domain, t.Country = b[0], b[1], u16(b, 2)
+	t.Category, t.Subcategory, t.Specific, t.Extra = b[4], b[5], b[6], b[7]
+}
+
+func vectorAt(b []byte, at int) (v Vector) {
+	v.read(b, at)
+	return v
+}
+
+func locationAt(b []byte, at int) (l Location) {
+	l.read(b, at)
+	return l
+}
+
+func entityTypeAt(b []byte, at int) (t EntityType) {
+	t.read(b, at)
+	return t
 }
 
 func orientationAt(b []byte, at int) Orientation {
 	b = b[at : at+12]
 	return Orientation{f32(b, 0), f32(b, 4), f32(b, 8)}
-}
-
-func entityTypeAt(b []byte, at int) EntityType {
-	b = b[at : at+8]
-	return EntityType{b[0], b[1], u16(b, 2), b[4], b[5], b[6], b[7]}
 }
 
 func (w *writer) vector(v Vector)           { w.f32(v[:]...) }

@@ -125,12 +125,12 @@ func (k *tracker) update(at archive.Time, p pdu.Raw) *step {
 			}
 		}
 		t.force, t.typ, t.marking, t.static = s.Force, s.EntityType, s.Marking, s.DeadReckoning.Algorithm < 2
-		return k.move(t, at, s.Version, &s.Location, s.Velocity, s.Appearance)
+		return k.move(t, at, s.Version, &s.Location, &s.Velocity, s.Appearance)
 	case pdu.TypeEntityStateUpdate:
 		if u := &k.change; u.Unmarshal(p) == nil {
 			if t := k.find(u.Exercise, u.ID, at); t != nil {
 				k.step.first = false
-				return k.move(t, at, u.Version, &u.Location, u.Velocity, u.Appearance)
+				return k.move(t, at, u.Version, &u.Location, &u.Velocity, u.Appearance)
 			}
 		}
 	}
@@ -154,11 +154,11 @@ func (k *tracker) create(exercise uint8, id pdu.ID, at archive.Time) *track {
 	return t
 }
 
-func (k *tracker) move(t *track, at archive.Time, version uint8, l *pdu.Location, v pdu.Vector, a pdu.Appearance) *step {
+func (k *tracker) move(t *track, at archive.Time, version uint8, l *pdu.Location, v *pdu.Vector, a pdu.Appearance) *step {
 	s := &k.step
 	s.track, s.from, s.gone, s.impossible = t, t.fix, a.Deactivated(), !geo.Possible(*l)
 	t.at, t.damage = at, a.Damage()
-	if t.speed = geo.FromVector(v).Len(); a.Frozen() || !(t.speed < math.MaxFloat32) {
+	if t.speed = geo.FromVector(*v).Len(); a.Frozen() || !(t.speed < math.MaxFloat32) {
 		t.speed = 0
 	}
 	t.patient = version >= 7 && t.speed == 0

@@ -12,14 +12,20 @@ import (
 const copyWindow = 2 * time.Millisecond
 
 // recent remembers a value for each of the last few tens of thousands of datagrams,
-// by hash, in 512 KiB. Each bucket holds its newest entries first.
+// by hash, in 548 KiB. Each bucket is a ring of eight entries.
 type recent struct {
-	seed    maphash.Seed
-	buckets [4096][8]struct {
+	seed maphash.Seed
+	// A byte of each entry's hash, the newest lowest. These stay in the processor's
+	// cache, and mostly spare a look at the entries.
+	tags    [buckets]uint64
+	newest  [buckets]uint8
+	entries [buckets][8]struct {
 		hash  uint64
 		value int64
 	}
 }
+
+const buckets = 4096
 
 func newRecent() *recent { return &recent{seed: maphash.MakeSeed()} }
 
@@ -36,9 +42,12 @@ func (r *recent) hash(d *archive.Datagram, id uint32) uint64 {
 
 // find returns the newest value under hash that lies between low and high.
 func (r *recent) find(hash uint64, low, high int64) (int64, bool) {
-	bucket := &r.buckets[hash%uint64(len(r.buckets))]
-	for i := range bucket {
-		if e := &bucket[i]; e.hash == hash && e.value >= low && e.value <= high {
+	b := hash % buckets
+	for age, tags := uint8(0), r.tags[b]; age < 8; age, tags = age+1, tags>>8 {
+		if tags&0xFF != hash>>56 {
+			continue
+		}
+		if e := &r.entries[b][(r.newest[b]-age)%8]; e.hash == hash && e.value >= low && e.value <= high {
 			return e.value, true
 		}
 	}
@@ -46,9 +55,11 @@ func (r *recent) find(hash uint64, low, high int64) (int64, bool) {
 }
 
 func (r *recent) add(hash uint64, value int64) {
-	bucket := &r.buckets[hash%uint64(len(r.buckets))]
-	copy(bucket[1:], bucket[:])
-	bucket[0].hash, bucket[0].value = hash, value
+	b := hash % buckets
+	r.tags[b] = r.tags[b]<<8 | hash>>56
+	r.newest[b]++
+	e := &r.entries[b][r.newest[b]%8]
+	e.hash, e.value = hash, value
 }
 
 // isCopy reports whether the same IP packet was seen within copyWindow, and else

@@ -29,6 +29,7 @@ type tally struct {
 	entities    []sighting
 	announced   int // how many of entities have a row
 	forgotten   int
+	state       pdu.EntityState // the one in hand
 
 	defects  map[defectKey]*archive.Defect
 	onDefect func(archive.Defect)
@@ -85,11 +86,11 @@ func (t *tally) add(d *archive.Datagram, pdus []pdu.Raw, defect error, n int64) 
 
 // sight notes the entity of a sound Entity State.
 func (t *tally) sight(at archive.Time, p pdu.Raw, n int64) {
-	var s pdu.EntityState
+	s := &t.state
 	if p.Type() != pdu.TypeEntityState || s.Unmarshal(p) != nil {
 		return
 	}
-	key := uint64(s.Exercise)<<48 | uint64(s.ID.Site)<<32 | uint64(s.ID.Application)<<16 | uint64(s.ID.Number)
+	key := uint64(s.Exercise)<<48 | s.ID.Uint64()
 	i, ok := t.entityIndex[key]
 	if !ok {
 		i = int32(len(t.entities))
