@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-	"os/user"
 	"strconv"
 	"time"
 )
@@ -52,13 +51,9 @@ func (s *session) tcpdumpLive(rate int, length time.Duration) (r liveRun) {
 	sink := must(net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})) // or each datagram draws an ICMP reply
 	defer sink.Close()
 	addr := sink.LocalAddr().(*net.UDPAddr)
-	p := s.start("tcpdump", "-i", "lo", "-n", "-B", "32768", "-Z", must(user.Current()).Username, "-w", s.scratch("live.pcap"),
-		fmt.Sprintf("udp and dst host %s and dst port %d", addr.IP, addr.Port))
-	p.await(`listening on`)
-	r.sent = s.sendBattle(addr.String(), rate, length)
-	time.Sleep(1500 * time.Millisecond) // it takes packets from the kernel once a second, and not at exit
-	r.usage = p.interrupt()
-	r.stored = must(strconv.ParseFloat(p.await(`(\d+) packets? captured`)[1], 64))
+	filter := fmt.Sprintf("udp and dst host %s and dst port %d", addr.IP, addr.Port)
+	used, kept := tcpdump().record(s, s.start, "lo", filter, func() { r.sent = s.sendBattle(addr.String(), rate, length) })
+	r.usage, r.stored = used, float64(kept)
 	return r
 }
 

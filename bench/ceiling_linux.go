@@ -8,9 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"os/user"
 	"slices"
-	"strconv"
 	"time"
 
 	"hotwash/archive"
@@ -118,8 +116,7 @@ func (c cable) bareLoop(send func(addr string)) (kept int64) {
 	return kept
 }
 
-// sniffer runs tcpdump or dumpcap with the 32 MiB of buffer that capture asks for.
-func (c cable) sniffer(name, ready, count string, args ...string) recorder {
+func (c cable) sniff(peer sniffer) recorder {
 	return func(send func(addr string)) int64 {
 		var sink *net.UDPConn // or each datagram draws an ICMP reply
 		on(c.to, func() (err error) {
@@ -127,14 +124,9 @@ func (c cable) sniffer(name, ready, count string, args ...string) recorder {
 			return err
 		})
 		defer sink.Close()
-		path := c.s.scratch("live.pcap")
-		defer os.Remove(path)
-		p := c.start(c.to, name, append([]string{"-i", cableName, "-w", path}, args...)...)
-		p.await(ready)
-		send(c.port.String())
-		time.Sleep(1500 * time.Millisecond) // tcpdump takes packets from the kernel once a second, and not at exit
-		p.interrupt()
-		return must(strconv.ParseInt(p.await(count)[1], 10, 64))
+		start := func(name string, args ...string) *process { return c.start(c.to, name, args...) }
+		_, kept := peer.record(c.s, start, cableName, "udp", func() { send(c.port.String()) })
+		return kept
 	}
 }
 
@@ -148,15 +140,10 @@ func benchCeiling(c cable) {
 	if c.to == nil {
 		return
 	}
-	for _, peer := range []struct {
-		name   string
-		record recorder
-	}{
-		{"tcpdump", c.sniffer("tcpdump", `listening on`, `(\d+) packets? captured`, "-n", "-B", "32768", "-Z", must(user.Current()).Username, "udp")},
-		{"dumpcap", c.sniffer("dumpcap", `File: `, `Packets captured: (\d+)`, "-q", "-B", "32", "-f", "udp")},
-	} {
+	dumpcap := sniffer{"dumpcap", []string{"-q", "-B", "32", "-f"}, `File: `, `Packets captured: (\d+)`}
+	for _, peer := range []sniffer{tcpdump(), dumpcap} {
 		c.s.optional(peer.name, func() {
-			c.s.report(row{work: work, unit: "PDUs/s", ours: ours, peer: peer.name, theirs: f.highest(peer.name, peer.record), target: ratioAtLeast(1)})
+			c.s.report(row{work: work, unit: "PDUs/s", ours: ours, peer: peer.name, theirs: f.highest(peer.name, c.sniff(peer)), target: ratioAtLeast(1)})
 		})
 	}
 }
