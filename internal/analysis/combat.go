@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -38,6 +39,7 @@ type combat struct {
 	v                     *Deriver
 	byRound               map[roundKey]*entry
 	shots, blasts, deaths []*entry // oldest first
+	full                  bool     // a shot has been dropped before it landed
 }
 
 // A roundKey is a round's ID or, for a sender that gives none, its shooter.
@@ -67,6 +69,11 @@ func recent(list []*entry, e *entry, keep time.Duration, most int, drop func(*en
 }
 
 func (c *combat) rememberShot(e *entry) {
+	if len(c.shots) >= maxShots && !c.full && !c.shots[0].Joined && e.At.Sub(c.shots[0].At) <= longestFlight {
+		c.full = true
+		c.v.pastLimit(fmt.Sprintf("more than %d shots in five minutes: all are recorded and counted, "+
+			"but the oldest are no longer joined to their detonations", maxShots))
+	}
 	c.shots = recent(c.shots, e, longestFlight, maxShots, c.dropShot)
 	c.byRound[roundKeyOf(&e.Event)] = e
 }

@@ -207,13 +207,16 @@ func (v *Deriver) party(exercise uint8, id pdu.ID) archive.Party {
 
 func (v *Deriver) signal(exercise uint8, s archive.Signal) {
 	if v.schedule.add(archive.TrialSignal{Key: v.key, Exercise: int(exercise), Signal: s}) {
-		text := fmt.Sprintf("more than %d starts and stops: later ones are recorded, but make no trials", maxSignals)
-		v.w.PutIncidentOnce(archive.Incident{At: v.key.Time, Text: text})
-		v.warn(text)
+		v.pastLimit(fmt.Sprintf("more than %d starts and stops: later ones are recorded, but make no trials", maxSignals))
 	}
 	if v.key.Time >= v.schedule.next {
 		v.schedule.advance(v.key.Time, v.beginTrial)
 	}
+}
+
+func (v *Deriver) pastLimit(text string) {
+	v.w.PutIncidentOnce(archive.Incident{At: v.key.Time, Text: text})
+	v.warn(text)
 }
 
 func (v *Deriver) resets(t *archive.Trial) bool {
