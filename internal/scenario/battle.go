@@ -16,12 +16,12 @@ import (
 const (
 	MinEntities = 2
 	MaxEntities = 100_000
-	MaxRate     = 10_000_000
+	maxRate     = 10_000_000
 )
 
-// VehicleThreshold is how many metres a platform strays from its dead-reckoned
+// vehicleThreshold is how many metres a platform strays from its dead-reckoned
 // path before it is updated.
-const VehicleThreshold = 1.0
+const vehicleThreshold = 1.0
 
 const (
 	frameRate   = 10 // how often a second each platform is simulated, without a fixed rate
@@ -45,7 +45,7 @@ type Battle struct {
 
 	// Rate fixes the number of PDUs a second. They are evenly spaced, and the
 	// entities take turns. With zero, an entity is updated as by a real simulator:
-	// when it is off by VehicleThreshold or 3 degrees, and every 5 seconds.
+	// when it is off by vehicleThreshold or 3 degrees, and every 5 seconds.
 	Rate float64
 }
 
@@ -54,8 +54,8 @@ func (b Battle) Check() error {
 	switch {
 	case b.Entities < MinEntities || b.Entities > MaxEntities:
 		return fmt.Errorf("%d entities: want %d to %d", b.Entities, MinEntities, MaxEntities)
-	case b.Rate != 0 && !(b.Rate >= 1 && b.Rate <= MaxRate):
-		return fmt.Errorf("rate %v: want 1 to %d PDUs a second, or 0 for updates by threshold", b.Rate, MaxRate)
+	case b.Rate != 0 && !(b.Rate >= 1 && b.Rate <= maxRate):
+		return fmt.Errorf("rate %v: want 1 to %d PDUs a second, or 0 for updates by threshold", b.Rate, maxRate)
 	case b.Duration < 0 || b.PDUs < 0:
 		return errors.New("the duration and the number of PDUs cannot be negative")
 	case b.Duration == 0 && b.PDUs == 0:

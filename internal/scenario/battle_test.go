@@ -71,7 +71,7 @@ func TestBattle_ExactCounts(t *testing.T) {
 		{Battle{Entities: 1001, Rate: 3000, Duration: time.Second}, 3000},
 		{Battle{Entities: 31, PDUs: 777}, 777},
 		{Battle{Entities: 2, Rate: 3, Duration: 30 * time.Minute}, 5400},
-		{Battle{Entities: MaxEntities, Rate: MaxRate, Duration: time.Hour, PDUs: MaxEntities}, MaxEntities},
+		{Battle{Entities: MaxEntities, Rate: maxRate, Duration: time.Hour, PDUs: MaxEntities}, MaxEntities},
 	} {
 		count, entities := 0, map[pdu.ID]bool{}
 		watch(t, c.Battle, func(_ time.Duration, p pdu.Raw) {
@@ -84,17 +84,30 @@ func TestBattle_ExactCounts(t *testing.T) {
 	}
 }
 
-func TestBattle_NoTwoUpdatesOfTheLivingAreAlike(t *testing.T) {
-	seen := map[pdu.Location]bool{}
-	watch(t, Battle{Entities: 30, Rate: 10_000, Duration: 2 * time.Second}, func(at time.Duration, p pdu.Raw) {
-		if look, ok := p.Appearance(); ok && look.Damage() != pdu.DamageDestroyed {
+func TestBattle_NoTwoUpdatesAreAlike(t *testing.T) {
+	for _, b := range []Battle{
+		{Entities: 30, Rate: 10_000, Duration: 2 * time.Second},
+		{Entities: 30, Rate: 150, Duration: 7 * time.Minute},
+		{Entities: 30, Duration: 7 * time.Minute},
+	} {
+		seen, wrecks := map[pdu.Location]bool{}, 0
+		watch(t, b, func(at time.Duration, p pdu.Raw) {
+			look, ok := p.Appearance()
+			if !ok {
+				return
+			}
 			l := as[pdu.EntityState](p).Location
 			if seen[l] {
-				t.Fatalf("a second update from %v at %v", l, at)
+				t.Fatalf("%+v: a second update from %v at %v", b, l, at)
 			}
-			seen[l] = true
+			if seen[l] = true; look.Damage() == pdu.DamageDestroyed {
+				wrecks++
+			}
+		})
+		if b.Duration > wreckTime && wrecks < 100 {
+			t.Errorf("%+v: only %d updates of wrecks", b, wrecks)
 		}
-	})
+	}
 }
 
 func TestBattle_KeepsThresholdsAndHeartbeats(t *testing.T) {
@@ -124,7 +137,7 @@ func TestBattle_KeepsThresholdsAndHeartbeats(t *testing.T) {
 		m := timeline.MotionOf(before.EntityState)
 		gap, miss := at-before.at, geo.Distance(m.Location(at-before.at), s.Location)
 		crashed := s.Appearance.Damage() == pdu.DamageDestroyed && s.EntityType.Domain == pdu.DomainAir
-		if gap > 5100*time.Millisecond || miss > VehicleThreshold+0.5 && !crashed {
+		if gap > 5100*time.Millisecond || miss > vehicleThreshold+0.5 && !crashed {
 			t.Fatalf("%v at %v: %.2f m off after %v", s.ID, at, miss, gap)
 		}
 		if gap < heartbeat {

@@ -9,9 +9,9 @@ import (
 	"hotwash/pdu"
 )
 
-// FigureThreshold is how many metres a person strays from their dead-reckoned
+// figureThreshold is how many metres a person strays from their dead-reckoned
 // path before they are updated. Indoors, the standard's metre would be a wall away.
-const FigureThreshold = 0.04
+const figureThreshold = 0.04
 
 const jointThreshold = 4 * geo.Degree
 
@@ -151,7 +151,7 @@ func (f *figure) look() pdu.Appearance {
 func (f *figure) update(now time.Duration, frame geo.Frame) *pdu.EntityState {
 	at, body := frame.FromENU(f.at), frame.Rotation(geo.Attitude{Heading: f.heading * geo.Radian})
 	p := f.pose()
-	if !f.stale(now, at, body, f.look(), FigureThreshold) && !p.differs(&f.sentPose) {
+	if !f.stale(now, at, body, f.look(), figureThreshold) && !p.differs(&f.sentPose) {
 		return nil
 	}
 	s := &pdu.EntityState{

@@ -256,7 +256,7 @@ func (u *unit) stale() bool {
 	reckoned := sent.azimuth + sent.rate*(u.clock-u.sent).Seconds()
 	return math.Abs(wrap(u.turret.azimuth-reckoned)) > angleThreshold ||
 		math.Abs(u.turret.elevation-sent.elevation) > angleThreshold ||
-		u.ghost.stale(u.clock, frame.FromENU(u.at), frame.Rotation(u.attitude()), u.look(), VehicleThreshold)
+		u.ghost.stale(u.clock, frame.FromENU(u.at), frame.Rotation(u.attitude()), u.look(), vehicleThreshold)
 }
 
 // describe fills s with u's present state.

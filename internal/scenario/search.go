@@ -28,7 +28,7 @@ type Search struct {
 	Trials  int          // 0 means 1
 	Origin  geo.Geodetic // the front door
 	Local   bool         // send metres from the front door, not Earth-centred coordinates
-	Speaker Speaker      // nil means Murmur; it changes nothing but the samples
+	Speaker Speaker      // nil means murmur; it changes nothing but the samples
 
 	// Truths is filled by Play, with one for each trial that was played to its end.
 	Truths []Truth
@@ -55,7 +55,7 @@ func (s *Search) Play(ctx context.Context, sink Sink) error {
 	var start time.Duration
 	for k := range max(s.Trials, 1) {
 		t := playTrial(s.Seed+uint64(k), frame)
-		if err := t.voiceCalls(ctx, cmp.Or[Speaker](s.Speaker, Murmur{})); err != nil {
+		if err := t.voiceCalls(ctx, cmp.Or[Speaker](s.Speaker, murmur{})); err != nil {
 			return err
 		}
 		for _, p := range t.sent {

@@ -119,7 +119,7 @@ func TestSearch_PDUsTellTheTruth(t *testing.T) {
 			if before := last[id]; before != nil {
 				walked[id] += geo.Distance(before.Location, e.Location)
 				m := timeline.MotionOf(before)
-				if miss := geo.Distance(m.Location(p.at-lastAt[id]), e.Location); miss > 3*FigureThreshold {
+				if miss := geo.Distance(m.Location(p.at-lastAt[id]), e.Location); miss > 3*figureThreshold {
 					t.Fatalf("%v jumps %.2f m at %v", id, miss, p.at)
 				}
 			}
@@ -173,7 +173,7 @@ func TestPose_RestsOnTheFloor(t *testing.T) {
 	}
 }
 
-func TestMurmur_FillsACall(t *testing.T) { checkSpeaker(t, Murmur{}) }
+func TestMurmur_FillsACall(t *testing.T) { checkSpeaker(t, murmur{}) }
 
 func checkSpeaker(t *testing.T, speaker Speaker) {
 	const text = "Search team, control. You missed the boiler room. Go back."

@@ -96,9 +96,9 @@ func (e *Espeak) Speak(ctx context.Context, v Voice, text string, dst []int16) e
 	return err
 }
 
-// Murmur is a Speaker that needs no other program. It sounds like a voice heard
+// murmur is a Speaker that needs no other program. It sounds like a voice heard
 // through a wall: the vowels and rhythm of the words, which cannot be made out.
-type Murmur struct{}
+type murmur struct{}
 
 // formants are the two main resonances of each vowel, in hertz.
 var formants = map[byte][2]float64{
@@ -106,7 +106,7 @@ var formants = map[byte][2]float64{
 }
 
 // Speak implements Speaker. Each letter has an equal share of the time.
-func (Murmur) Speak(_ context.Context, v Voice, text string, dst []int16) error {
+func (murmur) Speak(_ context.Context, v Voice, text string, dst []int16) error {
 	const ease = 0.008 // of the way to a new letter's sound, each sample
 	text = strings.ToLower(text)
 	var phase, level float64

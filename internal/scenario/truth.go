@@ -23,7 +23,7 @@ type Truth struct {
 }
 
 // FigureTruth is what one person did. Distance and the times in zones follow the
-// true path, which the PDUs give only to within FigureThreshold and Tick.
+// true path, which the PDUs give only to within figureThreshold and Tick.
 type FigureTruth struct {
 	Marking     string
 	Force       pdu.Force

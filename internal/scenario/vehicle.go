@@ -10,6 +10,10 @@ const (
 	gravity = 9.81
 	// longestStep keeps the steering stable however seldom a vehicle is visited.
 	longestStep = 0.25
+	// A burning wreck sinks on its springs and into the ground, toward sinkDepth
+	// metres with a time constant of sinkTime seconds, and leans as it does.
+	sinkDepth, sinkTime = 0.3, 90
+	leanPerMetre        = 0.2 // radians
 )
 
 // handling is how a kind of vehicle moves.
@@ -28,7 +32,7 @@ type vehicle struct {
 	at, goal             geo.Vec
 	pace                 float64 // the share of cruising speed that is wanted
 	phase                float64 // of the swell in its speed and the bumps in its road
-	wrecked              bool
+	wrecked, grounded    bool    // grounded is a wreck that has stopped falling
 	speed, acceleration  float64
 	climb, lift          float64
 	heading, pitch, roll float64
@@ -134,7 +138,7 @@ func (v *vehicle) steer(dt float64) {
 	v.rollRate = 2 * (roll - v.roll)
 }
 
-// fall spins a wreck down to the ground, and there stops it.
+// fall spins a wreck down to the ground, where it stops and slowly settles.
 func (v *vehicle) fall() {
 	if v.at.Z > 0 {
 		v.lift = -gravity - 0.12*v.climb
@@ -143,8 +147,11 @@ func (v *vehicle) fall() {
 		v.pitchRate, v.rollRate = 0.5*(-0.6-v.pitch), 0.5*(0.7-v.roll)
 		return
 	}
-	v.at.Z = 0
-	v.speed, v.acceleration, v.climb, v.lift = 0, 0, 0, 0
-	v.turnRate, v.pitchRate, v.rollRate = 0, 0, 0
-	v.pitch, v.roll = clamp(v.pitch, 0.15), clamp(v.roll, 0.35)
+	if !v.grounded {
+		v.grounded, v.at.Z = true, 0
+		v.speed, v.acceleration, v.lift, v.turnRate, v.pitchRate = 0, 0, 0, 0, 0
+		v.pitch, v.roll = clamp(v.pitch, 0.15), clamp(v.roll, 0.35)
+	}
+	v.climb = -(sinkDepth + v.at.Z) / sinkTime
+	v.rollRate = math.Copysign(leanPerMetre*v.climb, v.roll)
 }
