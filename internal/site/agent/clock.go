@@ -2,6 +2,7 @@ package agent
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -10,8 +11,8 @@ import (
 )
 
 const (
-	// maxSamples is how many bursts the estimate rests on.
-	maxSamples = 64
+	// maxSamples is how many round trips the estimate rests on.
+	maxSamples = 64 * burstSize
 	// A quartz clock's rate is usually right within usualDrift, and nearly always
 	// within worstDrift. One that a time daemon is slewing may reach maxDrift.
 	usualDrift = 50e-6
@@ -31,20 +32,12 @@ func roundTrip(sent, stamped, received archive.Time) sample {
 	return sample{own: sent + (received-sent)/2, low: stamped.Sub(received), high: stamped.Sub(sent)}
 }
 
-// narrow joins two samples of one burst, which gives the quickest way there and
-// the quickest way back.
-func (s sample) narrow(o sample) sample {
-	if s.low > o.high || o.low > s.high {
-		return o
-	}
-	return sample{own: s.own + (o.own-s.own)/2, low: max(s.low, o.low), high: min(s.high, o.high)}
-}
-
 func (s sample) middle() time.Duration { return s.low + (s.high-s.low)/2 }
 func (s sample) half() time.Duration   { return (s.high - s.low) / 2 }
 
-// An estimator fits a line to the offsets of the quickest round trips. It is safe
-// for concurrent use.
+// An estimator draws a line midway between the bounds of the quickest ways there
+// and the quickest ways back, which need not be of the same round trips. It is
+// safe for concurrent use.
 type estimator struct {
 	mu      sync.Mutex
 	samples []sample
@@ -64,22 +57,44 @@ func (e *estimator) add(s sample) {
 	e.fit()
 }
 
-// fit is by least squares, in seconds from the last sample. A sample can be wrong
-// by as much as it was slower than the quickest, which sets its weight.
+// fit chooses the likeliest drift. If delays thin out exponentially above their
+// least, a drift's log-likelihood is in proportion to the room that it leaves
+// between the bounds. Against that stands how unusual it is, which holds it near
+// zero until the samples span enough time to tell.
 func (e *estimator) fit() {
-	last, quickest := e.samples[len(e.samples)-1], time.Duration(math.MaxInt64)
-	for _, s := range e.samples {
-		quickest = min(quickest, s.half())
+	halves := make([]time.Duration, len(e.samples))
+	for i, s := range e.samples {
+		halves[i] = s.half()
 	}
-	var w, x, y, xx, xy float64
-	for _, s := range e.samples {
-		doubt := (s.half() - quickest + quickest/100 + 20*time.Microsecond).Seconds()
-		weight, at, offset := 1/(doubt*doubt), s.own.Sub(last.own).Seconds(), (s.middle() - last.middle()).Seconds()
-		w, x, y, xx, xy = w+weight, x+weight*at, y+weight*offset, xx+weight*at*at, xy+weight*at*offset
+	slices.Sort(halves)
+	jitter := halves[len(halves)/2] - halves[0] + halves[0]/100 + 20*time.Microsecond
+	likelihood := func(drift float64) float64 {
+		low, high := e.bounds(drift)
+		return float64(len(halves))*(high-low)/float64(jitter) - drift*drift/(2*usualDrift*usualDrift)
 	}
-	// The last term holds the drift near zero until the samples span enough time to tell.
-	e.drift = min(max((xy-x*y/w)/(xx-x*x/w+1/(usualDrift*usualDrift)), -maxDrift), maxDrift)
-	e.offset = last.middle() + time.Duration((y-e.drift*x)/w*1e9)
+	least, most := -maxDrift, maxDrift
+	for most-least > 1e-9 { // the likelihood is concave
+		if third := (most - least) / 3; likelihood(least+third) < likelihood(most-third) {
+			least += third
+		} else {
+			most -= third
+		}
+	}
+	e.drift = (least + most) / 2
+	low, high := e.bounds(e.drift)
+	e.offset = e.samples[len(e.samples)-1].middle() + time.Duration((low+high)/2)
+}
+
+// bounds returns what all the samples allow the offset to be at the last one,
+// given a drift, in nanoseconds from that one's middle.
+func (e *estimator) bounds(drift float64) (low, high float64) {
+	last := e.samples[len(e.samples)-1]
+	low, high = math.Inf(-1), math.Inf(1)
+	for _, s := range e.samples {
+		since := drift * float64(last.own-s.own)
+		low, high = max(low, float64(s.low-last.middle())+since), min(high, float64(s.high-last.middle())+since)
+	}
+	return low, high
 }
 
 func (e *estimator) offsetAt(own archive.Time) time.Duration {

@@ -148,32 +148,21 @@ func (c *contact) status() site.Status {
 		s.State = site.Recording
 	}
 	for _, m := range h.Meters {
-		s.Microphones = append(s.Microphones, site.Meter{Channel: m.Channel, Level: max(m.Level, -100), Open: m.Open})
+		s.Microphones = append(s.Microphones, site.Meter{Channel: m.Channel, Level: m.Level, Open: m.Open})
 	}
 	return s
 }
 
-// keepTime measures the clock, often at first, and writes corrections that reach
-// past the next measurement. It calls synced once it has an estimate.
+// keepTime writes the clock's corrections. It calls synced once it has an estimate.
 func (c *contact) keepTime(ctx context.Context, synced func()) error {
-	for pause := min(250*time.Millisecond, c.SyncEvery); ; pause = min(2*pause, c.SyncEvery) {
-		began := time.Now()
-		s, err := c.measure(ctx, c.session.Now)
-		if err != nil {
-			return err
-		}
-		c.clock.add(s)
-		until := c.session.Now().Add(pause + 2*time.Since(began) + shipInterval)
+	return timekeeper{&c.clock, c.session.Now, c.askTime}.keep(ctx, c.SyncEvery, func(until archive.Time) {
 		c.session.Do(func(r *recorder.Recorder) {
 			if r == c.rec { // or else a part is just beginning, and the next round will do
 				c.correct(until)
 			}
 		})
 		synced()
-		if !pace.Sleep(ctx, pause, nil) {
-			return context.Cause(ctx)
-		}
-	}
+	})
 }
 
 // keepShipping sends the files in their order. A run that fails is followed by another.

@@ -140,13 +140,11 @@ func (c Courier) estimate(ctx context.Context, l *link, path string, s summary) 
 	if c.Offset != nil || s.last.Own != 0 {
 		return func(own archive.Time) archive.Correction { return archive.Correction{Own: own, Offset: *c.Offset} }, nil
 	}
-	measured, err := l.measure(ctx, live.WallClock)
-	if err != nil {
+	var clock estimator
+	if _, err := (timekeeper{&clock, live.WallClock, l.askTime}).burst(ctx); err != nil {
 		return nil, err
 	}
-	var clock estimator
-	clock.add(measured)
 	console.Warnf(c.Stderr, "%s was recorded without the hub, so it takes the offset that this machine's clock has now, %+.3f s",
-		path, measured.middle().Seconds())
+		path, clock.estimate(live.WallClock()).Offset.Seconds())
 	return clock.estimate, nil
 }

@@ -15,12 +15,7 @@ import (
 	"hotwash/internal/site"
 )
 
-const (
-	retryInterval = time.Second
-	// A burst is that many requests for the time, or as many as fit in burstTime.
-	burstSize = 8
-	burstTime = time.Second
-)
+const retryInterval = time.Second
 
 // A link is one connection to a hub's NATS server. It does not reconnect: its
 // owner makes a new one, and learns anew how things stand.
@@ -89,25 +84,15 @@ func (l *link) ask(ctx context.Context, subject string, request, reply any, pati
 	return json.Unmarshal(body, reply)
 }
 
-// measure asks the hub for the time in one burst.
-func (l *link) measure(ctx context.Context, now func() archive.Time) (best sample, err error) {
-	for i, began := 0, now(); i < burstSize && (i < 2 || now().Sub(began) < burstTime); i++ {
-		sent := now()
-		reply, err := l.request(ctx, l.Time(), nil, site.Silence)
-		received := now()
-		if err != nil {
-			return best, err
-		}
-		if len(reply) != 8 {
-			return best, fmt.Errorf("the hub's time has %d bytes, not 8", len(reply))
-		}
-		if s := roundTrip(sent, archive.Time(binary.BigEndian.Uint64(reply)), received); i == 0 {
-			best = s
-		} else {
-			best = best.narrow(s)
-		}
+func (l *link) askTime(ctx context.Context) (archive.Time, error) {
+	reply, err := l.request(ctx, l.Time(), nil, site.Silence)
+	if err != nil {
+		return 0, err
 	}
-	return best, nil
+	if len(reply) != 8 {
+		return 0, fmt.Errorf("the hub's time has %d bytes, not 8", len(reply))
+	}
+	return archive.Time(binary.BigEndian.Uint64(reply)), nil
 }
 
 // nudge wakes a sleeper on a channel with room for one.
