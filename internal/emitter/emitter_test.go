@@ -256,7 +256,10 @@ func TestVoice_GoesAtNormalSpeedOnly(t *testing.T) {
 	recording := &tape.Tape{Length: 2 * sec}
 	recording.Add(sec, voice(1, pdu.EncodingMuLaw))
 	recording.Add(sec, voice(2, dataLink))
-	for speed, want := range map[timeline.Speed]string{1: "26/1 26/2", 2: "26/2", 0.9: "26/2", -1: ""} {
+	link16 := voice(3, pdu.EncodingMuLaw) // its encoding says audio, as some senders leave it
+	link16.TDLType = 100
+	recording.Add(sec, link16)
+	for speed, want := range map[timeline.Speed]string{1: "26/1 26/2 26/3", 2: "26/2 26/3", 0.9: "26/2 26/3", -1: ""} {
 		synctest.Test(t, func(t *testing.T) {
 			g := play(t, recording.Open(t), timeline.Options{Speed: speed, Start: sec}, emitter.Options{})
 			g.wait(2 * sec)

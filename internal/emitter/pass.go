@@ -5,6 +5,7 @@ import (
 
 	"hotwash/pdu"
 	"hotwash/timeline"
+	"hotwash/vox"
 )
 
 // bundle is a recorded datagram on its way out, less the PDUs that do not go.
@@ -142,7 +143,7 @@ func (e *Emitter) goesAsRecorded(m *timeline.Moment, step timeline.Step) bool {
 		if signal.Unmarshal(p) != nil {
 			return true
 		}
-		if signal.Encoding.IsAudio() && m.Rate != 1 {
+		if vox.IsVoice(&signal) && m.Rate != 1 {
 			e.counts.Muted++
 			return false
 		}
