@@ -30,7 +30,7 @@ func faultyDisk(t *testing.T) func(t *testing.T, path string, env ...string) *te
 	testkit.Run(t, "gcc", "-shared", "-fPIC", "-o", library, filepath.Join(testkit.Root(t), "e2e", "testdata", "faultydisk.c"))
 	return func(t *testing.T, path string, env ...string) *testkit.Process {
 		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
-		mustDo(t, err)
+		testkit.Must(t, err)
 		cmd := exec.CommandContext(t.Context(), testkit.Command(t, "capture"), path, "--append", "--listen", "127.0.0.1:0")
 		cmd.Env = append(append(os.Environ(), "LD_PRELOAD="+library, "FAULTY_DIR="+dir), env...)
 		return testkit.StartCmd(t, cmd)
@@ -48,7 +48,7 @@ type diskOp struct {
 
 func readDiskTrace(t *testing.T, path string) (ops []diskOp) {
 	trace, err := os.ReadFile(path)
-	mustDo(t, err)
+	testkit.Must(t, err)
 	for at := 0; at < len(trace); {
 		field := func(i int) int { return int(binary.NativeEndian.Uint64(trace[at+8*i:])) }
 		data := at + 32 + field(2)
@@ -105,7 +105,7 @@ func expectSoundStart(t *testing.T, path string, sent [][]byte, atLeast int) {
 	}
 	expectStored(t, path, sent[:len(stored)])
 	r, err := archive.Open(path)
-	mustDo(t, err)
+	testkit.Must(t, err)
 	defer r.Close()
 	if faults, err := r.Verify(t.Context(), archive.Inspection{}); len(faults) > 0 || err != nil {
 		t.Fatalf("faults: %+v, %v", faults, err)
@@ -115,8 +115,8 @@ func expectSoundStart(t *testing.T, path string, sent [][]byte, atLeast int) {
 func expectAppendable(t *testing.T, path string) {
 	t.Helper()
 	w, err := archive.Create(path, archive.WriteOptions{Append: true, Scratch: true})
-	mustDo(t, err)
-	mustDo(t, w.Close())
+	testkit.Must(t, err)
+	testkit.Must(t, w.Close())
 }
 
 // "Unreadable after power loss". The power fails before each sync of a recording
@@ -136,7 +136,7 @@ func TestCapture_APowerCutCostsOnlyWhatWasNotCommitted(t *testing.T) {
 			sent = append(sent, burst...)
 			c.accountsFor(len(sent))
 			info, err := os.Stat(tracePath)
-			mustDo(t, err)
+			testkit.Must(t, err)
 			promises = append(promises, promise{int(info.Size()), len(sent)})
 		}
 		c.stop(syscall.SIGINT)
@@ -162,7 +162,7 @@ func TestCapture_APowerCutCostsOnlyWhatWasNotCommitted(t *testing.T) {
 				path, files := newArchivePath(t), afterPowerCut(ops[:i], lucky)
 				t.Log("left:", slices.Sorted(maps.Keys(files)))
 				for name, data := range files {
-					mustDo(t, os.WriteFile(filepath.Join(filepath.Dir(path), name), data, 0o644))
+					testkit.Must(t, os.WriteFile(filepath.Join(filepath.Dir(path), name), data, 0o644))
 				}
 				if committed > 0 {
 					expectSoundStart(t, path, sent, committed)
@@ -187,7 +187,7 @@ func TestCapture_AFailedWriteEndsItAndKeepsWhatWasCommitted(t *testing.T) {
 			committed := 0
 			if match, err := p.Await(regexp.MustCompile(`listening on (\S+) `)); err == nil {
 				addr, err := udp.ParseAddr(match[1])
-				mustDo(t, err)
+				testkit.Must(t, err)
 				testkit.Eventually(t, "the recorder to fail", func() bool {
 					if committed = committedIn(t, path); committed == len(sent) {
 						sent = numberedStates(0, committed+5)
@@ -215,7 +215,7 @@ func TestCapture_AStalledDiskLeavesAGapThatAddsUp(t *testing.T) {
 	c := watchLiveCapture(t, path, faultyDisk(t)(t, path, "FAULTY_STALL="+stall))
 	sendDatagrams(t, c.addr, numberedStates(0, 10)...)
 	c.accountsFor(10)
-	mustDo(t, os.WriteFile(stall, nil, 0o644))
+	testkit.Must(t, os.WriteFile(stall, nil, 0o644))
 	c.Expect(t, "nothing has been written")
 	const size = 60_000
 	const flood = 3 * live.DefaultQueue / 2 / size
@@ -223,7 +223,7 @@ func TestCapture_AStalledDiskLeavesAGapThatAddsUp(t *testing.T) {
 		sendDatagrams(t, c.addr, make([]byte, size))
 		time.Sleep(200 * time.Microsecond)
 	}
-	mustDo(t, os.Remove(stall))
+	testkit.Must(t, os.Remove(stall))
 	c.accountsFor(10 + flood)
 	c.stop(syscall.SIGINT)
 
@@ -235,7 +235,7 @@ func TestCapture_AStalledDiskLeavesAGapThatAddsUp(t *testing.T) {
 			Cause string
 		}
 	}
-	mustDo(t, json.Unmarshal(aar("info", "--json"), &info))
+	testkit.Must(t, json.Unmarshal(aar("info", "--json"), &info))
 	inGaps := 0
 	for _, g := range info.Gaps {
 		if inGaps += g.Lost; !strings.Contains(g.Cause, "was full") {

@@ -26,7 +26,7 @@ import (
 
 func aarInto(t *testing.T, result any, args ...string) {
 	t.Helper()
-	mustDo(t, json.Unmarshal(testkit.Run(t, testkit.Command(t, "aar"), append(args, "--json")...), result))
+	testkit.Must(t, json.Unmarshal(testkit.Run(t, testkit.Command(t, "aar"), append(args, "--json")...), result))
 }
 
 // recordLive records some datagrams until SIGTERM, and checks that all are stored whole.

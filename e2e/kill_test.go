@@ -25,13 +25,6 @@ import (
 	"hotwash/pdu"
 )
 
-func mustDo(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func committedIn(t *testing.T, path string) int {
 	t.Helper()
 	return heldBy(t, path).datagrams
@@ -46,20 +39,20 @@ type holdings struct {
 func heldBy(t *testing.T, path string) (h holdings) {
 	t.Helper()
 	r, err := archive.Open(path)
-	mustDo(t, err)
+	testkit.Must(t, err)
 	defer r.Close()
 	totals, err := r.Totals()
-	mustDo(t, err)
+	testkit.Must(t, err)
 	h.datagrams = int(totals.Datagrams)
 	clips, err := r.Clips(0, math.MaxInt64/2, 0)
-	mustDo(t, err)
+	testkit.Must(t, err)
 	for _, c := range clips {
 		if c.Source == archive.SourceRadio {
 			h.radio = max(h.radio, c.LastSignal)
 			continue
 		}
 		sound, err := r.MicSound(c.Channel, c.Start, c.End)
-		if mustDo(t, err); len(sound) > 0 {
+		if testkit.Must(t, err); len(sound) > 0 {
 			h.mic = max(h.mic, min(c.End, sound[len(sound)-1].End))
 		}
 	}
@@ -119,7 +112,7 @@ func killOnce(t *testing.T, path string, statesPerTick int, after time.Duration)
 	cmd := exec.CommandContext(t.Context(), testkit.Command(t, "capture"), path, "--append",
 		"--listen", "127.0.0.1:0", "--mic-file", "leader=-", "--gate-threshold", "-40")
 	mic, err := cmd.StdinPipe()
-	mustDo(t, err)
+	testkit.Must(t, err)
 	c := watchLiveCapture(t, path, testkit.StartCmd(t, cmd))
 
 	var k talkers
@@ -186,7 +179,7 @@ func killRepeatedly(t *testing.T, seed uint64, kills, statesPerTick int, longest
 	for n := range kills {
 		if n%3 == 0 {
 			path = filepath.Join(dir, fmt.Sprint(n, ".db"))
-			mustDo(t, errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o755)))
+			testkit.Must(t, errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o755)))
 		}
 		cost := killOnce(t, path, statesPerTick, time.Duration(random.Int64N(int64(longest))))
 		worst = killCost{max(worst.pdus, cost.pdus), max(worst.radio, cost.radio), max(worst.mic, cost.mic)}

@@ -79,7 +79,7 @@ func TestLimits_PastThemEveryByteIsKeptAndTheArchiveSaysWhatIsNotIndexed(t *test
 				PDUs      int
 				Incidents []struct{ Text string }
 			}
-			mustDo(t, json.Unmarshal([]byte(capped(t, 0, "aar", "info", "--json", path)), &info))
+			testkit.Must(t, json.Unmarshal([]byte(capped(t, 0, "aar", "info", "--json", path)), &info))
 			if info.PDUs != c.count || len(info.Incidents) != 1 || !strings.Contains(info.Incidents[0].Text, c.says) {
 				t.Errorf("of %d PDUs: %+v", c.count, info)
 			}
@@ -107,14 +107,14 @@ func TestLimits_OversizedFilesAreRefusedByName(t *testing.T) {
 	// Sparse files cost no disk, and a command that read one whole would pass the cap.
 	huge := func(name string, start []byte) string {
 		path := saveImport(t, name, start)
-		mustDo(t, os.Truncate(path, 1<<30))
+		testkit.Must(t, os.Truncate(path, 1<<30))
 		return path
 	}
 	packed := func(data []byte) []byte {
 		var out bytes.Buffer
 		z := gzip.NewWriter(&out)
 		_, _ = z.Write(data)
-		mustDo(t, z.Close())
+		testkit.Must(t, z.Close())
 		return out.Bytes()
 	}
 	log := realCaptureBytes(t, "convoy.log")

@@ -29,7 +29,7 @@ func seekToHourSeven(t *testing.T, entities, rate int) {
 		UPDATE keyframes SET crc = 0 WHERE at_ns != (SELECT since FROM near);
 		UPDATE blocks SET crc = 0 WHERE max_ns < (SELECT since FROM near) OR min_ns > (SELECT until FROM near);
 		SELECT sum(crc = 0), sum(crc != 0) FROM blocks`)), "%d|%d", &spoilt, &spared)
-	if mustDo(t, err); spared > 4 || spoilt < 2*spared {
+	if testkit.Must(t, err); spared > 4 || spoilt < 2*spared {
 		t.Fatalf("a seek needs %d blocks of %d", spared, spoilt+spared)
 	}
 
@@ -46,9 +46,9 @@ func seekToHourSeven(t *testing.T, entities, rate int) {
 	recording := server.Expect(t, `review: (http://[^/\s]+)`)[1] + "/api/v1/recordings/trial.db"
 	for _, route := range []string{"", "/frame?at_s=25200", "/events?from_s=25200&to_s=25260", "/clips?from_s=25200&to_s=25260"} {
 		response, err := http.Get(recording + route)
-		mustDo(t, err)
+		testkit.Must(t, err)
 		var answer map[string]json.RawMessage
-		mustDo(t, json.NewDecoder(response.Body).Decode(&answer))
+		testkit.Must(t, json.NewDecoder(response.Body).Decode(&answer))
 		if response.Body.Close(); response.StatusCode != http.StatusOK {
 			t.Errorf("GET %s: %s", route, answer)
 		}

@@ -47,15 +47,15 @@ type soakViewer struct {
 
 func attachViewer(t *testing.T, link, room, command string) *soakViewer {
 	server, err := url.Parse(link)
-	mustDo(t, err)
+	testkit.Must(t, err)
 	ctx := context.WithoutCancel(t.Context())
 	conn, _, err := websocket.Dial(ctx, "ws://"+server.Host+"/api/v1/recordings/trial.db/room", nil)
-	mustDo(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _ = conn.CloseNow() })
 	conn.SetReadLimit(-1)
 	say := func(text string) error { return conn.Write(ctx, websocket.MessageText, []byte(text)) }
-	mustDo(t, say(fmt.Sprintf(`{"type": "join", "room": %q, "name": "soak", "secret": "soak-test-%s"}`, room, command)))
-	mustDo(t, say(fmt.Sprintf(`{"type": "transport", "do": %q}`, command)))
+	testkit.Must(t, say(fmt.Sprintf(`{"type": "join", "room": %q, "name": "soak", "secret": "soak-test-%s"}`, room, command)))
+	testkit.Must(t, say(fmt.Sprintf(`{"type": "transport", "do": %q}`, command)))
 	v := new(soakViewer)
 	go func() {
 		for {
@@ -116,7 +116,7 @@ func TestSoakLoad(t *testing.T) {
 		}
 		time.Sleep(time.Second)
 	}
-	mustDo(t, sender.Wait())
+	testkit.Must(t, sender.Wait())
 	took, sent := time.Since(began), parseSimulated(t, []byte(sender.Stdout())).PDUs
 	reached := math.Float64frombits(follower.position.Load())
 	t.Logf("sent %d PDUs in %v; the log peaked at %.1f MiB; the viewer got %d frames, the last with %d entities at %.1f s",
@@ -145,7 +145,7 @@ func TestSoakLoad(t *testing.T) {
 	c.accountsFor(sent)
 	c.stop(syscall.SIGINT)
 	var info struct{ PDUs, Lost, Bookmarks int }
-	mustDo(t, json.Unmarshal(testkit.Run(t, aar, "info", "--json", c.path), &info))
+	testkit.Must(t, json.Unmarshal(testkit.Run(t, aar, "info", "--json", c.path), &info))
 	if t.Logf("stored %d PDUs, lost %d", info.PDUs, info.Lost); info.PDUs != sent || info.Lost != 0 || info.Bookmarks != marks {
 		t.Errorf("sent %d PDUs and %d bookmarks, and got %+v", sent, marks, info)
 	}

@@ -14,6 +14,7 @@ import (
 	"hotwash/archive"
 	"hotwash/internal/recorder"
 	"hotwash/internal/selection"
+	"hotwash/internal/testkit"
 	"hotwash/pdu"
 	"hotwash/timeline"
 )
@@ -23,7 +24,7 @@ var sameAddresses = cmpopts.EquateComparable(archive.Datagram{}.Source)
 func worldAt(t *testing.T, r *archive.Reader, when archive.Time) (things []string) {
 	t.Helper()
 	player, err := timeline.NewPlayer(r, archive.After(when))
-	must(t, err)
+	testkit.Must(t, err)
 	for _, d := range player.World().Standing(when) {
 		things = append(things, fmt.Sprintf("%v %x", seconds(d.Time), d.Payload))
 	}
@@ -86,9 +87,9 @@ func day(t *testing.T) *archive.Reader {
 		rec.Lost(archive.Gap{Start: at(1), End: at(2), Lost: 1, Cause: "before"})
 	})
 	editor, err := archive.Edit(r.Path())
-	must(t, err)
-	must(t, editor.ChangeTrials(archive.TrialChange{Exercise: 1, Number: 2, Name: new("second"), Tags: map[string]string{"team": "B"}}))
-	must(t, editor.Close())
+	testkit.Must(t, err)
+	testkit.Must(t, editor.ChangeTrials(archive.TrialChange{Exercise: 1, Number: 2, Name: new("second"), Tags: map[string]string{"team": "B"}}))
+	testkit.Must(t, editor.Close())
 	return r
 }
 
@@ -135,7 +136,7 @@ func TestCut_FiltersWhatStoodToo(t *testing.T) {
 func TestCut_LeavesNoFileWhenInterrupted(t *testing.T) {
 	r, out := day(t), scratch(t)
 	s, err := selection.Request{}.Resolve(r)
-	must(t, err)
+	testkit.Must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := Cut(ctx, "in.db", r, s, out); !errors.Is(err, context.Canceled) {

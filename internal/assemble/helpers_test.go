@@ -11,6 +11,7 @@ import (
 	"hotwash/archive"
 	"hotwash/internal/recorder"
 	"hotwash/internal/selection"
+	"hotwash/internal/testkit"
 	"hotwash/pdu"
 )
 
@@ -18,17 +19,10 @@ const epoch archive.Time = 1_700_000_000e9
 
 var header = pdu.Header{Version: 7, Exercise: 1}
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func get[T any](t *testing.T, query func() (T, error)) T {
 	t.Helper()
 	v, err := query()
-	must(t, err)
+	testkit.Must(t, err)
 	return v
 }
 
@@ -53,7 +47,7 @@ func scratch(t *testing.T) Output {
 func open(t *testing.T, path string) *archive.Reader {
 	t.Helper()
 	r, err := archive.Open(path)
-	must(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { r.Close() })
 	return r
 }
@@ -63,30 +57,30 @@ func record(t *testing.T, datagrams []archive.Datagram, more ...func(*recorder.R
 	t.Helper()
 	out := scratch(t)
 	rec, err := recorder.Create(out.Path, recorder.Options{WriteOptions: out.WriteOptions})
-	must(t, err)
+	testkit.Must(t, err)
 	for i := range datagrams {
-		must(t, rec.Add(&datagrams[i]))
+		testkit.Must(t, rec.Add(&datagrams[i]))
 	}
 	for _, add := range more {
 		add(rec)
 	}
-	must(t, rec.Close(0))
+	testkit.Must(t, rec.Close(0))
 	return open(t, out.Path)
 }
 
 func cut(t *testing.T, r *archive.Reader, q selection.Request) *archive.Reader {
 	t.Helper()
 	s, err := q.Resolve(r)
-	must(t, err)
+	testkit.Must(t, err)
 	out := scratch(t)
-	must(t, Cut(t.Context(), "in.db", r, s, out))
+	testkit.Must(t, Cut(t.Context(), "in.db", r, s, out))
 	return open(t, out.Path)
 }
 
 // counted returns what readers see from position 0 on.
 func counted(t *testing.T, r *archive.Reader) (all []archive.Datagram) {
 	t.Helper()
-	must(t, r.Datagrams(t.Context(), archive.Before(get(t, r.Span).Start), archive.Last(), func(d *archive.Datagram) error {
+	testkit.Must(t, r.Datagrams(t.Context(), archive.Before(get(t, r.Span).Start), archive.Last(), func(d *archive.Datagram) error {
 		all = append(all, archive.Datagram{Key: archive.Key{Time: d.Time}, Source: d.Source, Payload: append([]byte(nil), d.Payload...)})
 		return nil
 	}))

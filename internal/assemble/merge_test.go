@@ -14,6 +14,7 @@ import (
 	"hotwash/archive"
 	"hotwash/internal/recorder"
 	"hotwash/internal/selection"
+	"hotwash/internal/testkit"
 )
 
 // A lab is a site with one simulator and a wrong clock.
@@ -67,7 +68,7 @@ func merge(t *testing.T, m Merge) (*archive.Reader, *Merged, string) {
 	out := scratch(t)
 	out.Stderr = &warnings
 	result, err := m.Write(t.Context(), out)
-	must(t, err)
+	testkit.Must(t, err)
 	return open(t, out.Path), result, warnings.String()
 }
 
@@ -202,7 +203,7 @@ func TestCut_CountsAnEchoOnOneSideOnly(t *testing.T) {
 func TestSites_GivesWhatASiteHeardOnTheCommonClock(t *testing.T) {
 	r, _, _ := merge(t, Merge{Inputs: recordLabs(t, lab{"a", 1, 0, []int{0, 1, 2}, true}, lab{"b", 2, 50, []int{0, 1}, true})})
 	out := scratch(t)
-	must(t, Sites(t.Context(), "all.db", r, []string{"b"}, out))
+	testkit.Must(t, Sites(t.Context(), "all.db", r, []string{"b"}, out))
 	b := open(t, out.Path)
 	checkExercise(t, b, 2, linkDelay+0.003)
 	if got, want := get(t, b.Span), get(t, r.Span); got != want {

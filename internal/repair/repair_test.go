@@ -24,24 +24,17 @@ import (
 
 const pageSize = 4096
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func read(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	must(t, err)
+	testkit.Must(t, err)
 	return data
 }
 
 func save(t testing.TB, data []byte) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "día 1?#.db")
-	must(t, os.WriteFile(path, data, 0o644))
+	testkit.Must(t, os.WriteFile(path, data, 0o644))
 	return path
 }
 
@@ -58,7 +51,7 @@ func sql(t testing.TB, path, statement string) string {
 func check(t *testing.T, path string) *Report {
 	t.Helper()
 	report, err := Check(t.Context(), path, false, io.Discard)
-	must(t, err)
+	testkit.Must(t, err)
 	return report
 }
 
@@ -74,7 +67,7 @@ func recoverInto(t *testing.T, path string) *Recovered {
 	t.Helper()
 	before := read(t, path)
 	result, err := Recover(t.Context(), path, filepath.Join(t.TempDir(), "saved.db"), false, io.Discard)
-	must(t, err)
+	testkit.Must(t, err)
 	if !bytes.Equal(read(t, path), before) {
 		t.Fatal("recovering changed the input")
 	}
@@ -106,7 +99,7 @@ func TestCheck_FindsWrongDerivedRowsAndReindexMendsThem(t *testing.T) {
 		t.Run(table, func(t *testing.T) {
 			path := save(t, everyTable(t))
 			want := sql(t, path, peoplesRows)
-			must(t, Reindex(t.Context(), path, nil, io.Discard)) // this release may derive more than the fixture's did
+			testkit.Must(t, Reindex(t.Context(), path, nil, io.Discard)) // this release may derive more than the fixture's did
 			sql(t, path, statement)
 			before, report := read(t, path), check(t, path)
 			if report.OK || len(report.Damage) > 0 || len(report.Outdated) != 1 || report.Outdated[0].Table != table || report.Mend != "aar reindex '"+path+"'" {
@@ -115,7 +108,7 @@ func TestCheck_FindsWrongDerivedRowsAndReindexMendsThem(t *testing.T) {
 			if !bytes.Equal(read(t, path), before) {
 				t.Error("checking changed the file")
 			}
-			must(t, Reindex(t.Context(), path, nil, io.Discard))
+			testkit.Must(t, Reindex(t.Context(), path, nil, io.Discard))
 			if expectSound(t, path); sql(t, path, peoplesRows) != want {
 				t.Error("reindexing changed what is not derived")
 			}
@@ -125,9 +118,9 @@ func TestCheck_FindsWrongDerivedRowsAndReindexMendsThem(t *testing.T) {
 
 func TestCheck_TakesAKeyframeThatAnotherCompressorPacked(t *testing.T) {
 	path, frame := save(t, everyTable(t)), filepath.Join(t.TempDir(), "frame")
-	must(t, Reindex(t.Context(), path, nil, io.Discard))
+	testkit.Must(t, Reindex(t.Context(), path, nil, io.Discard))
 	sql(t, path, `SELECT writefile('`+frame+`.zst', data) FROM keyframes LIMIT 1`)
-	must(t, os.WriteFile(frame, testkit.Run(t, "zstd", "-dc", frame+".zst"), 0o644))
+	testkit.Must(t, os.WriteFile(frame, testkit.Run(t, "zstd", "-dc", frame+".zst"), 0o644))
 	repacked := testkit.Run(t, "zstd", "-19", "-c", frame)
 	sql(t, path, fmt.Sprintf(`UPDATE keyframes SET crc = %d, data = x'%x' WHERE rowid = (SELECT min(rowid) FROM keyframes)`,
 		crc32.ChecksumIEEE(repacked), repacked))
@@ -179,16 +172,16 @@ func inBlocks(t *testing.T, blocks int) (*recorder.Recorder, string) {
 	rec, err := recorder.Create(path, recorder.Options{
 		WriteOptions: archive.WriteOptions{Scratch: true}, Start: tape.Start, Streams: []archive.Stream{{Kind: archive.StreamLive, LossKnown: true}},
 	})
-	must(t, err)
-	t.Cleanup(func() { must(t, rec.Close(0)) })
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, rec.Close(0)) })
 	rec.Writer().PutSetting(site.IDSetting, []byte("id"))
 	for n := range 10 * blocks {
 		d := archive.Datagram{Key: archive.Key{Time: tape.Start.Add(time.Duration(n) * time.Second)}, Payload: payload(n)}
-		if must(t, rec.Add(&d)); n%10 == 9 {
-			must(t, rec.Commit(d.Time))
+		if testkit.Must(t, rec.Add(&d)); n%10 == 9 {
+			testkit.Must(t, rec.Commit(d.Time))
 		}
 	}
-	must(t, rec.Writer().Sync())
+	testkit.Must(t, rec.Writer().Sync())
 	return rec, path
 }
 
@@ -203,10 +196,10 @@ func payload(n int) []byte {
 func expectAccounted(t *testing.T, result *Recovered, n int) int {
 	t.Helper()
 	r, err := archive.Open(result.File)
-	must(t, err)
+	testkit.Must(t, err)
 	defer r.Close()
 	saved := map[int]bool{}
-	must(t, r.Datagrams(t.Context(), archive.First(), archive.Last(), func(d *archive.Datagram) error {
+	testkit.Must(t, r.Datagrams(t.Context(), archive.First(), archive.Last(), func(d *archive.Datagram) error {
 		i := int(d.Time.Sub(tape.Start) / time.Second)
 		if saved[i] || !bytes.Equal(d.Payload, payload(i)) {
 			return fmt.Errorf("datagram %d is repeated or altered", i)
@@ -224,7 +217,7 @@ func expectAccounted(t *testing.T, result *Recovered, n int) int {
 		return len(saved)
 	}
 	gaps, err := r.Gaps()
-	must(t, err)
+	testkit.Must(t, err)
 	for i := range n {
 		at := tape.Start.Add(time.Duration(i) * time.Second)
 		spanLost := slices.ContainsFunc(result.Losses, func(f Finding) bool { return f.Table == "recording" })
@@ -249,7 +242,7 @@ func TestRecover_CutAndOverwrittenFiles(t *testing.T) {
 	}
 	var root int
 	_, err := fmt.Sscan(sql(t, whole, `SELECT rootpage FROM sqlite_schema WHERE name = 'blocks'`), &root)
-	must(t, err)
+	testkit.Must(t, err)
 	middle := len(file) / 2 / pageSize * pageSize
 	for name, c := range map[string]struct {
 		data    []byte
@@ -297,7 +290,7 @@ func TestRecover_ReadsTheLogAndGoesPastDamageInIt(t *testing.T) {
 	if result := recoverInto(t, path); !result.Complete || expectAccounted(t, result, 10*blocks) != 10*blocks {
 		t.Errorf("with a sound log: %+v", result)
 	}
-	must(t, Reindex(t.Context(), path, nil, io.Discard))
+	testkit.Must(t, Reindex(t.Context(), path, nil, io.Discard))
 	if _, err := os.Stat(path + "-wal"); err == nil || !strings.Contains(sql(t, path, `SELECT text FROM incidents`), "without closing") {
 		t.Error("reindex should make one file, which still tells of the kill")
 	}
@@ -305,7 +298,7 @@ func TestRecover_ReadsTheLogAndGoesPastDamageInIt(t *testing.T) {
 	path = killed()
 	log := read(t, path+"-wal")
 	log[len(log)/3] ^= 1
-	must(t, os.WriteFile(path+"-wal", log, 0o644))
+	testkit.Must(t, os.WriteFile(path+"-wal", log, 0o644))
 	if report := check(t, path); report.OK || report.Datagrams > 10*blocks/2 || !strings.Contains(report.Damage[0].Text, "-wal") {
 		t.Errorf("with a damaged log: %+v", report)
 	}
@@ -364,7 +357,7 @@ func FuzzRecover(f *testing.F) {
 		if errors.Is(err, archive.ErrNewer) || errors.Is(err, archive.ErrForeign) {
 			return
 		}
-		must(t, err)
+		testkit.Must(t, err)
 		expectSound(t, result.File)
 	})
 }

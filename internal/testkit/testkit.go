@@ -88,3 +88,11 @@ func Run(t testing.TB, program string, args ...string) []byte {
 	}
 	return out
 }
+
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -12,19 +12,12 @@ import (
 	"hotwash/internal/testkit"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t testing.TB, path string) (*archive.Reader, []archive.Stream) {
 	t.Helper()
 	r, err := archive.Open(path)
-	must(t, err)
+	testkit.Must(t, err)
 	streams, err := r.Streams()
-	must(t, err)
+	testkit.Must(t, err)
 	return r, streams
 }
 
@@ -38,7 +31,7 @@ func Heard(t testing.TB, paths ...string) map[string][]string {
 		for _, s := range streams {
 			for seq := uint64(0); s.Kind != archive.StreamCarried && seq < uint64(s.Datagrams); {
 				more, err := r.ReadStream(s.ID, seq)
-				if must(t, err); len(more) == 0 {
+				if testkit.Must(t, err); len(more) == 0 {
 					t.Fatalf("%s lacks datagram %d of stream %d", path, seq, s.ID)
 				}
 				bySite[s.Site], seq = append(bySite[s.Site], more...), seq+uint64(len(more))
@@ -62,21 +55,21 @@ func Counted(t testing.TB, path string) (lines []string) {
 	t.Helper()
 	r, streams := open(t, path)
 	defer r.Close()
-	must(t, r.Datagrams(t.Context(), archive.First(), archive.Last(), func(d *archive.Datagram) error {
+	testkit.Must(t, r.Datagrams(t.Context(), archive.First(), archive.Last(), func(d *archive.Datagram) error {
 		if streams[d.Stream].Kind != archive.StreamCarried {
 			lines = append(lines, fmt.Sprintf("datagram %d %s %x", d.Time, streams[d.Stream].Site, d.Payload))
 		}
 		return nil
 	}))
 	gaps, err := r.Gaps()
-	must(t, err)
+	testkit.Must(t, err)
 	for _, g := range gaps {
 		lines = append(lines, fmt.Sprint("gap ", g.Start, g.End, streams[g.Stream].Site, g.Lost, g.Cause))
 	}
 	span, err := r.Span()
-	must(t, err)
+	testkit.Must(t, err)
 	clips, err := r.Clips(span.Start, span.End, 0)
-	must(t, err)
+	testkit.Must(t, err)
 	for _, c := range clips {
 		lines = append(lines, fmt.Sprint("clip ", c.Start, c.End, c.Channel, c.Speech))
 	}

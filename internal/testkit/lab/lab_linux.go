@@ -106,7 +106,7 @@ func (l *Lab) delay(name string, link Link) (bridge, port string) {
 		l.wan.IP("link set %s master %s up", tap, master)
 	}
 	sockets, err := os.MkdirTemp("", "vde") // a socket's path must be short
-	must(l.t, err)
+	testkit.Must(l.t, err)
 	l.t.Cleanup(func() { os.RemoveAll(sockets) })
 	l.start(l.wan, nil, testkit.Tool(l.t, "vde_switch"), "--hub", "--tap", near, "--sock", sockets)
 	testkit.Eventually(l.t, "vde_switch", func() bool {
@@ -125,7 +125,7 @@ func (l *Lab) start(h *testkit.Host, env []string, program string, args ...strin
 	cmd := exec.CommandContext(ctx, "ip", h.Command(program, args...).Args[1:]...)
 	cmd.Env = append(append(os.Environ(), "HOTWASH_SECRET=the lab's secret"), env...)
 	_, err := cmd.StdinPipe() // VDE's programs end with their input
-	must(l.t, err)
+	testkit.Must(l.t, err)
 	p := testkit.StartCmd(l.t, cmd)
 	l.t.Cleanup(kill)
 	return p
@@ -175,10 +175,10 @@ func (s *Site) Cut(cut bool) {
 func (s *Site) LinkBytes() (total int64) {
 	for _, way := range []string{"rx", "tx"} {
 		out, err := s.host.Command("cat", "/sys/class/net/"+s.Name+"/statistics/"+way+"_bytes").Output()
-		must(s.lab.t, err)
+		testkit.Must(s.lab.t, err)
 		var n int64
 		_, err = fmt.Sscan(string(out), &n)
-		must(s.lab.t, err)
+		testkit.Must(s.lab.t, err)
 		total += n
 	}
 	return total
@@ -187,7 +187,7 @@ func (s *Site) LinkBytes() (total int64) {
 // Stop ends a program with SIGTERM, which it must take well.
 func Stop(t testing.TB, p *testkit.Process) {
 	t.Helper()
-	must(t, p.Cmd.Process.Signal(syscall.SIGTERM))
+	testkit.Must(t, p.Cmd.Process.Signal(syscall.SIGTERM))
 	if err := p.Wait(); err != nil {
 		t.Fatalf("%s: %v\n%s", p.Cmd, err, p.Stderr())
 	}
@@ -196,7 +196,7 @@ func Stop(t testing.TB, p *testkit.Process) {
 // Kill ends a program as kill -9 does.
 func Kill(t testing.TB, p *testkit.Process) {
 	t.Helper()
-	must(t, p.Cmd.Process.Kill())
+	testkit.Must(t, p.Cmd.Process.Kill())
 	_ = p.Wait() // it was killed
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/testkit"
 )
 
 // Traffic is a recording that is played to the sites, with the true time at which
@@ -33,7 +34,7 @@ func (l *Lab) Play(path string) *Traffic {
 	traffic := &Traffic{lab: l, stop: stop, sent: map[sending]archive.Interval{}}
 	to := &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 3000}
 	span, err := r.Span()
-	must(l.t, err)
+	testkit.Must(l.t, err)
 	began := time.Now()
 	traffic.done.Go(func() {
 		defer r.Close()
@@ -87,7 +88,7 @@ func (t *Traffic) Misalignments() (spreads []time.Duration) {
 			errors[payload][site] = d.Time.Sub(truth.Start + (truth.End-truth.Start)/2)
 		}
 	}
-	must(t.lab.t, c.Err())
+	testkit.Must(t.lab.t, c.Err())
 	for _, bySite := range errors {
 		if all := slices.Sorted(maps.Values(bySite)); len(all) > 1 {
 			spreads = append(spreads, all[len(all)-1]-all[0])
@@ -104,10 +105,10 @@ func (t *Traffic) Unexplained() (n int) {
 	defer r.Close()
 	for _, s := range streams {
 		clock, err := r.Clock(s.ID)
-		must(t.lab.t, err)
+		testkit.Must(t.lab.t, err)
 		for seq := uint64(0); seq < uint64(s.Datagrams); {
 			some, err := r.ReadStream(s.ID, seq)
-			must(t.lab.t, err)
+			testkit.Must(t.lab.t, err)
 			for _, d := range some {
 				i, _ := slices.BinarySearchFunc(clock, d.Time, func(c archive.Correction, t archive.Time) int { return int(c.Own - t) })
 				doubt := max(clock[max(i-1, 0)].Uncertainty, clock[min(i, len(clock)-1)].Uncertainty)
