@@ -112,7 +112,7 @@ func (c *openCall[Mark]) lastLength() time.Duration {
 
 // length is 0 for a packet with an impossible rate, which only arrival can time.
 func (c *openCall[Mark]) length(p packet[Mark]) time.Duration {
-	if c.Format.Rate < MinRate || c.Format.Rate > MaxRate {
+	if !validRate(c.Format.Rate) {
 		return 0
 	}
 	return Length(int64(p.samples), c.Format.Rate)

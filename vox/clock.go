@@ -34,8 +34,9 @@ func NewClock(rate int, earliest time.Duration) *Clock {
 
 // Add takes a buffer whose last sample had been heard by the time arrived, and
 // returns the earlier buffers whose places are now known. It keeps samples.
+// A clock whose rate is not from MinRate to MaxRate ignores them.
 func (c *Clock) Add(arrived time.Duration, samples []int16) []Sound {
-	if len(samples) == 0 {
+	if len(samples) == 0 || !validRate(c.rate) {
 		return nil
 	}
 	length := Length(int64(len(samples)), c.rate)

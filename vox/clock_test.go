@@ -64,3 +64,10 @@ func TestClock_TwoHoursStayWithin20ms(t *testing.T) {
 		}
 	}
 }
+
+func TestClock_IgnoresAnImpossibleRate(t *testing.T) {
+	c := vox.NewClock(0, 0)
+	if sounds := append(c.Add(time.Second, make([]int16, 160)), c.Flush()...); len(sounds) > 0 {
+		t.Errorf("it gave %d sounds", len(sounds))
+	}
+}

@@ -10,8 +10,7 @@
 // the data of its Signal PDUs into samples.
 //
 // Either way the result is [Sound], which a [Mixer] plays at any sample rate,
-// and from half to double speed at its own pitch. A [Cue] is a synthesized
-// sound to mix in for an event.
+// and from half to double speed at its own pitch.
 //
 // Samples are 16-bit and mono. Times are durations from an origin of the
 // caller's choosing. No type here is safe for concurrent use.

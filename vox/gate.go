@@ -31,8 +31,8 @@ func DefaultGate() GateOptions {
 // Check returns what is wrong with the options, or nil.
 func (o GateOptions) Check() error {
 	switch {
-	case !(o.Threshold <= 0 && o.Threshold >= Silence):
-		return fmt.Errorf("the gate's threshold is in dBFS, from %d to 0, not %v", Silence, o.Threshold)
+	case !(o.Threshold <= 0 && o.Threshold >= silentLevel):
+		return fmt.Errorf("the gate's threshold is in dBFS, from %d to 0, not %v", silentLevel, o.Threshold)
 	case !(o.Margin > 0 && o.Margin <= 60):
 		return fmt.Errorf("the gate's margin is from 0 to 60 dB, not %v", o.Margin)
 	case !(o.Hysteresis >= 0 && o.Hysteresis <= 60):
@@ -45,8 +45,8 @@ func (o GateOptions) Check() error {
 	return nil
 }
 
-// Silence is the level, in dBFS, given to samples that are all the same.
-const Silence = -100
+// silentLevel is the level, in dBFS, given to samples that are all the same.
+const silentLevel = -100
 
 const (
 	frameTime  = 10 * time.Millisecond
@@ -117,7 +117,7 @@ func (n *noiseFloor) level() float64 {
 }
 
 func decibels(power float64) float64 {
-	return max(Silence, 10*math.Log10(power))
+	return max(silentLevel, 10*math.Log10(power))
 }
 
 // gate decides which frames belong to clips. It gives every frame to release,

@@ -100,7 +100,7 @@ func (m *Mic) endFrame() {
 // meterFall is how many decibels the meter falls in a frame.
 const meterFall = 0.5
 
-// Level returns what a meter should show, in dBFS.
+// Level returns what a meter should show, in dBFS, from -100 for silence.
 func (m *Mic) Level() float64 { return m.peak }
 
 // Open reports whether the gate is open.
@@ -110,7 +110,7 @@ func (m *Mic) Open() bool { return m.gate.open }
 func (m *Mic) Close() {
 	m.endFrame()
 	m.gate.close()
-	m.closed, m.peak = true, Silence
+	m.closed, m.peak = true, silentLevel
 }
 
 // take receives each frame from the gate.

@@ -94,19 +94,3 @@ func TestMixer_Errors(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func TestCues_AreShortAudibleAndUnlike(t *testing.T) {
-	var heard [][]int16
-	for _, cue := range []vox.Cue{vox.CueShot, vox.CueDetonation, vox.CueCollision, vox.CueObject} {
-		s := cue.Sound(time.Minute)
-		if s.Start != time.Minute || s.End-s.Start > vox.MaxCue || soundkit.Level(s.Samples) < -35 {
-			t.Errorf("cue %v: %v at %.1f dBFS", cue, s.Span, soundkit.Level(s.Samples))
-		}
-		for _, other := range heard {
-			if _, score := soundkit.Match(other[:600], s.Samples[:600]); score > 0.8 {
-				t.Errorf("cue %v is like another: %.2f", cue, score)
-			}
-		}
-		heard = append(heard, s.Samples)
-	}
-}

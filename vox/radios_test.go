@@ -152,6 +152,26 @@ func TestRadios_Unheard(t *testing.T) {
 	}
 }
 
+func TestRadios_PastTheLimitOnlyTheNewcomersAreIgnored(t *testing.T) {
+	var radios vox.Radios[int]
+	idOf := func(n int) pdu.ID {
+		return pdu.ID{Site: 1, Application: uint16(1 + n/50_000), Number: uint16(1 + n%50_000)}
+	}
+	transmitter, signal := net45.Transmitter(pdu.RadioIdle), net45.Signal(make([]byte, 160))
+	for n := range vox.MaxRadios + 1 {
+		transmitter.MapIDs(func(pdu.ID) pdu.ID { return idOf(n) })
+		radios.Add(0, transmitter, n)
+	}
+	for _, n := range []int{0, vox.MaxRadios - 1, vox.MaxRadios} {
+		signal.Entity = idOf(n)
+		radios.Add(time.Second, signal.Append(nil), n)
+	}
+	calls := radios.Drain(math.MaxInt64)
+	if len(calls) != 2 || calls[1].Radio.Entity != idOf(vox.MaxRadios-1) || calls[1].Frequency != net45.Frequency || radios.Ignored() != 1 {
+		t.Errorf("%d Signals ignored, and the calls %+v", radios.Ignored(), calls)
+	}
+}
+
 // Whatever a radio claims and however its Signals arrive, its runs go forward.
 func FuzzRadios(f *testing.F) {
 	f.Add(uint16(1), uint32(8000), []byte{20, 160, 1, 0, 160, 2, 255, 3, 0})

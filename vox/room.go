@@ -32,7 +32,7 @@ func (r *Room) Mic(options GateOptions, keepAll bool) (*Mic, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	m := &Mic{room: r, keepAll: keepAll, peak: Silence, heard: math.MinInt64 / 2}
+	m := &Mic{room: r, keepAll: keepAll, peak: silentLevel, heard: math.MinInt64 / 2}
 	m.gate = gate{GateOptions: options, release: m.take}
 	r.mics = append(r.mics, m)
 	return m, nil
@@ -86,7 +86,7 @@ func (h *levelHistory) add(f levelAt) {
 }
 
 func (h levelHistory) loudest(span Span) float64 {
-	level := float64(Silence)
+	level := float64(silentLevel)
 	for i := sort.Search(len(h), func(i int) bool { return h[i].End > span.Start }); i < len(h) && h[i].Start < span.End; i++ {
 		level = max(level, h[i].level)
 	}

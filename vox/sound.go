@@ -17,7 +17,7 @@ type Sound struct {
 	Samples []int16
 }
 
-// Length returns how long n samples last at rate.
+// Length returns how long n samples last at rate, which must be positive.
 func Length(n int64, rate int) time.Duration {
 	r := int64(rate)
 	return time.Duration(n/r)*time.Second + time.Duration((n%r*int64(time.Second)+r/2)/r)

@@ -11,10 +11,10 @@ import (
 // empty where the user has not said.
 type BitOrder string
 
-// The bit orders. LowBitFirst is the default.
+// The bit orders. lowBitFirst is the default.
 const (
-	LowBitFirst  BitOrder = "lsb"
-	HighBitFirst BitOrder = "msb"
+	lowBitFirst  BitOrder = "lsb"
+	highBitFirst BitOrder = "msb"
 )
 
 // BitOrderSetting names the archive's setting that holds its BitOrder.
@@ -22,7 +22,7 @@ const BitOrderSetting = "cvsd-order"
 
 // Set parses "lsb" or "msb".
 func (o *BitOrder) Set(text string) error {
-	if *o = BitOrder(strings.ToLower(text)); *o != LowBitFirst && *o != HighBitFirst {
+	if *o = BitOrder(strings.ToLower(text)); *o != lowBitFirst && *o != highBitFirst {
 		return errors.New("give lsb or msb")
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/testkit"
 	"hotwash/internal/testkit/soundkit"
 	"hotwash/internal/voice"
 )
@@ -17,16 +18,16 @@ func recorded(t *testing.T, mic archive.Mic, start time.Duration, track []int16)
 }
 
 func (s *studio) copyAll(r *archive.Reader, origin voice.Origin) {
-	must(s.t, voice.CopyMics(s.t.Context(), r, s.Writer(), archive.First().Time, archive.Last().Time, origin))
+	testkit.Must(s.t, voice.CopyMics(s.t.Context(), r, s.Writer(), archive.First().Time, archive.Last().Time, origin))
 }
 
 func TestCopyMics_CutsInsideAClip(t *testing.T) {
 	track, out := bursts(1, 10, 2, 5, 8), newStudio(t)
-	must(t, voice.CopyMics(t.Context(), recorded(t, leader, 0, track), out.Writer(), epoch.Add(2250*ms), epoch.Add(5700*ms), voice.Origin{}))
+	testkit.Must(t, voice.CopyMics(t.Context(), recorded(t, leader, 0, track), out.Writer(), epoch.Add(2250*ms), epoch.Add(5700*ms), voice.Origin{}))
 	r := out.finish()
 	expectOutline(t, r, "leader 2.25s-3.2s", "leader 4.65s-5.7s")
 	extent, err := r.MicExtent("leader", archive.First().Time, archive.Last().Time)
-	must(t, err)
+	testkit.Must(t, err)
 	if extent.Start != epoch.Add(2250*ms) || extent.End != epoch.Add(5700*ms) || clipsOf(t, r)[1].Talk() != 700*ms {
 		t.Errorf("sound is kept over %v, and clips %+v", extent, clipsOf(t, r))
 	}

@@ -12,9 +12,9 @@ import (
 // would drown the speech.
 const cueSpacing = 80 * time.Millisecond
 
-var cueOf = map[archive.EventKind]vox.Cue{
-	archive.EventShot: vox.CueShot, archive.EventDetonation: vox.CueDetonation, archive.EventCollision: vox.CueCollision,
-	archive.EventObject: vox.CueObject, archive.EventPaint: vox.CueObject,
+var cueOf = map[archive.EventKind]cue{
+	archive.EventShot: cueShot, archive.EventDetonation: cueDetonation, archive.EventCollision: cueCollision,
+	archive.EventObject: cueObject, archive.EventPaint: cueObject,
 }
 
 // cueReader supplies a cue for each chosen event.
@@ -22,7 +22,7 @@ type cueReader struct {
 	r    *archive.Reader
 	want func(*archive.Event) bool
 	done archive.Time
-	last map[vox.Cue]archive.Time
+	last map[cue]archive.Time
 }
 
 func (c *cueReader) supply(ctx context.Context, until archive.Time, add func(vox.Sound)) error {
@@ -30,15 +30,15 @@ func (c *cueReader) supply(ctx context.Context, until archive.Time, add func(vox
 		return nil
 	}
 	if c.last == nil {
-		c.last = map[vox.Cue]archive.Time{}
+		c.last = map[cue]archive.Time{}
 	}
 	filter := archive.EventFilter{From: c.done, To: until - 1}
 	c.done = until
 	return c.r.Events(ctx, filter, func(e *archive.Event) error {
-		cue, ok := cueOf[e.Kind]
-		if last, heard := c.last[cue]; ok && c.want(e) && (!heard || e.At.Sub(last) >= cueSpacing) {
-			c.last[cue] = e.At
-			add(cue.Sound(clock(e.At)))
+		kind, ok := cueOf[e.Kind]
+		if last, heard := c.last[kind]; ok && c.want(e) && (!heard || e.At.Sub(last) >= cueSpacing) {
+			c.last[kind] = e.At
+			add(kind.sound(clock(e.At)))
 		}
 		return nil
 	})

@@ -43,7 +43,7 @@ func (d *Deriver) Resume(r *archive.Reader, from archive.Key) (archive.Key, erro
 	}
 	d.w.DeleteRadioClipsSince(d.settled)
 	for i := range clips {
-		radio, first := RadioOf(&clips[i]), clips[i].FirstSignal
+		radio, first := radioOf(&clips[i]), clips[i].FirstSignal
 		if t, ok := d.redo[radio]; !ok || first < t {
 			d.redo[radio] = first
 		}

@@ -11,6 +11,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/recorder"
+	"hotwash/internal/testkit"
 	"hotwash/internal/testkit/soundkit"
 	"hotwash/internal/voice"
 	"hotwash/pdu"
@@ -38,20 +39,20 @@ func TestRadioClips_AreTheSameLiveAppendedAndRebuilt(t *testing.T) {
 	for part := range slices.Chunk(packets, 40) {
 		live.hear(part)
 		now := epoch.Add(part[len(part)-1].At)
-		must(t, live.Commit(now))
-		must(t, live.Writer().Sync())
+		testkit.Must(t, live.Commit(now))
+		testkit.Must(t, live.Writer().Sync())
 		if !slices.ContainsFunc(clipsOf(t, live.Reader()), func(c archive.Clip) bool { return c.End.Sub(now).Abs() < 50*ms }) {
 			t.Fatalf("no committed clip reaches %v", now.Sub(epoch))
 		}
 	}
 	rebuilt := newStudio(t)
 	rebuilt.hear(packets)
-	must(t, rebuilt.Close(0))
-	must(t, recorder.Reindex(t.Context(), rebuilt.path, recorder.Rebuild{}))
+	testkit.Must(t, rebuilt.Close(0))
+	testkit.Must(t, recorder.Reindex(t.Context(), rebuilt.path, recorder.Rebuild{}))
 	rebuilt.open(true)
 	appended := newStudio(t)
 	appended.hear(packets[:len(packets)/2])
-	must(t, appended.Close(0))
+	testkit.Must(t, appended.Close(0))
 	appended.open(true)
 	appended.hear(packets[len(packets)/2:])
 
@@ -108,9 +109,9 @@ func TestMix_CuesSoundAtShots(t *testing.T) {
 	s.hear([]soundkit.Packet{soundkit.Shot(time.Second, 1), soundkit.Shot(2500*ms, 2)})
 	r := s.finish()
 	mix, err := voice.NewMix(t.Context(), r, voice.MixOptions{From: epoch, Rate: rate, Cues: func(*archive.Event) bool { return true }})
-	must(t, err)
+	testkit.Must(t, err)
 	out := make([]int16, 4*rate)
-	must(t, mix.Read(out))
+	testkit.Must(t, mix.Read(out))
 	near := func(a, b time.Duration) bool { return (a - b).Abs() < 10*ms }
 	if got := soundkit.Onsets(out, rate); !slices.EqualFunc(got, []time.Duration{time.Second, 2500 * ms}, near) {
 		t.Errorf("cues at %v", got)
@@ -128,7 +129,7 @@ func TestDeriver_WarnsOnceOfKeyedRadiosWithNoSignals(t *testing.T) {
 		s := newStudio(t)
 		for part := range slices.Chunk(packets, len(packets)/4) {
 			s.hear(part)
-			must(t, s.Commit(epoch.Add(part[len(part)-1].At)))
+			testkit.Must(t, s.Commit(epoch.Add(part[len(part)-1].At)))
 		}
 		if len(s.warnings) != want || want > 0 && !strings.Contains(s.warnings[0], "1:1:1:1): their voice is probably on another port") {
 			t.Errorf("warnings %q, want %d", s.warnings, want)

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/site"
+	"hotwash/internal/testkit"
 	"hotwash/internal/testkit/soundkit"
 	"hotwash/internal/voice"
 )
@@ -18,11 +20,11 @@ type hub struct {
 }
 
 func (h *hub) restart() {
-	must(h.t, h.Close(0))
+	testkit.Must(h.t, h.Close(0))
 	h.open(true)
 	var err error
 	h.Gatherer, err = voice.NewGatherer(h.Writer(), h.Reader())
-	must(h.t, err)
+	testkit.Must(h.t, err)
 }
 
 func newHub(t *testing.T) *hub {
@@ -35,14 +37,14 @@ func newHub(t *testing.T) *hub {
 func parcels(t *testing.T, s *voice.Shipper, until archive.Time) (all [][]byte) {
 	for {
 		parcel, reached, err := s.Next(until)
-		must(t, err)
+		testkit.Must(t, err)
 		if parcel == nil {
 			if reached > until {
 				t.Errorf("reached %v, past %v", reached, until)
 			}
 			return all
 		}
-		if all = append(all, parcel); len(parcel) > voice.MaxParcel {
+		if all = append(all, parcel); len(parcel) > site.MaxMessage*3/4 {
 			t.Errorf("a parcel of %d bytes", len(parcel))
 		}
 	}
@@ -51,8 +53,8 @@ func parcels(t *testing.T, s *voice.Shipper, until archive.Time) (all [][]byte) 
 func (h *hub) take(origin voice.Origin, parcels ...[]byte) {
 	h.t.Helper()
 	for _, p := range parcels {
-		must(h.t, h.Put(origin, p))
-		must(h.t, h.Writer().Commit())
+		testkit.Must(h.t, h.Put(origin, p))
+		testkit.Must(h.t, h.Writer().Commit())
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/testkit"
 	"hotwash/internal/voice"
 	"hotwash/vox"
 )
@@ -45,13 +46,13 @@ func TestRegate(t *testing.T) {
 		louder[i] = int16(max(-32768, min(32767, 4*int(louder[i]))))
 	}
 	s.talk(archive.Mic{Channel: "far", Site: "b"}, 0, louder, nil)
-	must(t, s.Close(0))
+	testkit.Must(t, s.Close(0))
 	run := func(job voice.Regate, want ...string) {
 		t.Helper()
 		_, err := job.Run(t.Context(), s.path)
-		must(t, err)
+		testkit.Must(t, err)
 		r, err := archive.Open(s.path)
-		must(t, err)
+		testkit.Must(t, err)
 		defer r.Close()
 		expectOutline(t, r, want...)
 		if slices.ContainsFunc(clipsOf(t, r), func(c archive.Clip) bool { return c.Leak }) {
@@ -74,11 +75,11 @@ func TestMics_AnOpenClipGoesOnInTheNextFile(t *testing.T) {
 	first, second, track := newStudio(t), newStudio(t), bursts(1, 6, 2, 3)
 	var mics voice.Mics
 	m, err := mics.Add(leader, vox.DefaultGate())
-	must(t, err)
+	testkit.Must(t, err)
 	for i, s := range []*studio{first, second} {
 		from := epoch.Add(time.Duration(i) * 3 * time.Second)
 		m.Write(vox.Sound{Span: voice.SpanOf(from, from.Add(3*time.Second)), Rate: rate, Samples: track[i*3*rate:][:3*rate]})
-		must(t, mics.Flush(s.Writer()))
+		testkit.Must(t, mics.Flush(s.Writer()))
 	}
 	before, after := play(t, first.finish(), "", 2*time.Second, time.Second), play(t, second.finish(), "", 3*time.Second, time.Second)
 	if !slices.Equal(append(before, after...), track[2*rate:4*rate]) {

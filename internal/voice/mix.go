@@ -78,8 +78,8 @@ func NewMix(ctx context.Context, r *archive.Reader, options MixOptions) (*Mix, e
 	}
 	m := &Mix{
 		ctx: ctx, r: r, options: options, edge: edge, supplied: options.From, listed: options.From,
-		radios:  radioReader{r: r, highBitFirst: options.CVSDOrder == HighBitFirst},
-		cues:    cueReader{r: r, want: options.Cues, done: options.From.Add(-vox.MaxCue)},
+		radios:  radioReader{r: r, highBitFirst: options.CVSDOrder == highBitFirst},
+		cues:    cueReader{r: r, want: options.Cues, done: options.From.Add(-longestCue)},
 		playing: map[int64]*playingClip{}, decoded: map[string]decodedSound{},
 	}
 	m.Mixer, err = vox.NewMixer(clock(options.From), options.Rate, options.Speed, m.supply)

@@ -59,7 +59,7 @@ func (rr *radioReader) supply(calls map[int64]call, from, to archive.Time, add f
 		if n := len(rr.spare); n > 0 {
 			g.samples, rr.spare = rr.spare[n-1][:0], rr.spare[:n-1]
 		}
-		radio := RadioOf(c.Clip)
+		radio := radioOf(c.Clip)
 		all, byRadio[radio] = append(all, g), append(byRadio[radio], g)
 		if last = max(last, run.Last); run.First.Compare(first) < 0 {
 			first = run.First

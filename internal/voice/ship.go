@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// MaxParcel is the most bytes in a parcel of microphones.
-	MaxParcel = 768 << 10
 	// A parcel is closed at parcelFull bytes, which leaves room for one more sound
 	// and the clips.
 	parcelFull = 256 << 10

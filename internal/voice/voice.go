@@ -25,7 +25,7 @@ func intervals(spans []vox.Span) []archive.Interval {
 	return out
 }
 
-// RadioOf returns the radio of a radio clip.
-func RadioOf(c *archive.Clip) vox.Radio {
+// radioOf returns the radio of a radio clip.
+func radioOf(c *archive.Clip) vox.Radio {
 	return vox.Radio{Entity: c.Entity, Number: c.Radio, Exercise: c.Exercise, Intercom: c.Intercom}
 }

@@ -8,6 +8,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/recorder"
+	"hotwash/internal/testkit"
 	"hotwash/internal/testkit/soundkit"
 	"hotwash/internal/voice"
 	"hotwash/vox"
@@ -18,13 +19,6 @@ const (
 	ms                 = time.Millisecond
 	rate               = soundkit.RadioRate
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // A studio is a recording that starts at epoch.
 type studio struct {
@@ -47,12 +41,12 @@ func (s *studio) open(again bool) {
 		WriteOptions: archive.WriteOptions{Scratch: true, Append: again}, Start: epoch,
 		Warn: func(text string) { s.warnings = append(s.warnings, text) },
 	})
-	must(s.t, err)
+	testkit.Must(s.t, err)
 }
 
 func (s *studio) hear(packets []soundkit.Packet) {
 	for _, p := range packets {
-		must(s.t, s.Add(&archive.Datagram{Key: archive.Key{Time: epoch.Add(p.At)}, Payload: p.Raw}))
+		testkit.Must(s.t, s.Add(&archive.Datagram{Key: archive.Key{Time: epoch.Add(p.At)}, Payload: p.Raw}))
 	}
 }
 
@@ -60,7 +54,7 @@ func (s *studio) hear(packets []soundkit.Packet) {
 func (s *studio) talk(mic archive.Mic, start time.Duration, track []int16, committed func()) {
 	s.mics = voice.Mics{}
 	m, err := s.mics.Add(mic, vox.DefaultGate())
-	must(s.t, err)
+	testkit.Must(s.t, err)
 	at := epoch.Add(start)
 	for part := range slices.Chunk(track, rate/2) {
 		end := at.Add(soundkit.Length(len(part), rate))
@@ -68,9 +62,9 @@ func (s *studio) talk(mic archive.Mic, start time.Duration, track []int16, commi
 		if at = end; at == epoch.Add(start+soundkit.Length(len(track), rate)) {
 			m.Close()
 		}
-		must(s.t, s.mics.Flush(s.Writer()))
-		must(s.t, s.Commit(at))
-		must(s.t, s.Writer().Sync())
+		testkit.Must(s.t, s.mics.Flush(s.Writer()))
+		testkit.Must(s.t, s.Commit(at))
+		testkit.Must(s.t, s.Writer().Sync())
 		if committed != nil {
 			committed()
 		}
@@ -78,9 +72,9 @@ func (s *studio) talk(mic archive.Mic, start time.Duration, track []int16, commi
 }
 
 func (s *studio) finish() *archive.Reader {
-	must(s.t, s.Close(0))
+	testkit.Must(s.t, s.Close(0))
 	r, err := archive.Open(s.path)
-	must(s.t, err)
+	testkit.Must(s.t, err)
 	s.t.Cleanup(func() { r.Close() })
 	return r
 }
@@ -97,7 +91,7 @@ func bursts(seed uint64, seconds int, starts ...int) []int16 {
 func clipsOf(t *testing.T, r *archive.Reader) []archive.Clip {
 	t.Helper()
 	clips, err := r.Clips(epoch.Add(-time.Hour), epoch.Add(time.Hour), 0)
-	must(t, err)
+	testkit.Must(t, err)
 	return clips
 }
 
@@ -123,8 +117,8 @@ func play(t *testing.T, r *archive.Reader, channel string, from, length time.Dur
 	mix, err := voice.NewMix(t.Context(), r, voice.MixOptions{
 		From: epoch.Add(from), Rate: rate, Want: func(c *archive.Clip) bool { return channel == "" || c.Channel == channel },
 	})
-	must(t, err)
+	testkit.Must(t, err)
 	out := make([]int16, soundkit.Count(length, rate))
-	must(t, mix.Read(out))
+	testkit.Must(t, mix.Read(out))
 	return out
 }
