@@ -79,8 +79,8 @@ func (s system) close() {
 	s.Free()
 }
 
-// List returns the devices that there are now, or else a dummy.
-func List(direction Direction) ([]Device, error) {
+// available returns the devices that there are now, or else a dummy.
+func available(direction Direction) ([]Device, error) {
 	devices, err := list(direction, false)
 	if err == nil && len(devices) == 0 {
 		return list(direction, true)
@@ -128,7 +128,7 @@ func textOf(id malgo.DeviceID) string {
 // the list or a part of its name. "" and "default" mean the system's choice.
 // The error lists the devices that there are.
 func Find(direction Direction, name string) (Device, error) {
-	devices, err := List(direction)
+	devices, err := available(direction)
 	if err != nil {
 		return Device{}, err
 	}
@@ -188,7 +188,7 @@ func (d Device) describe() string {
 
 // Print lists the devices for a user or, as JSON, for a script.
 func Print(w io.Writer, direction Direction, asJSON bool) error {
-	devices, err := List(direction)
+	devices, err := available(direction)
 	if err != nil {
 		return err
 	}

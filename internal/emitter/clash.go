@@ -11,13 +11,13 @@ import (
 	"hotwash/timeline"
 )
 
-// ClashError says that a live simulator uses an ID that the replay does.
-type ClashError struct {
+// clashError says that a live simulator uses an ID that the replay does.
+type clashError struct {
 	Key    timeline.Key // as on the wire
 	Sender netip.AddrPort
 }
 
-func (c *ClashError) Error() string {
+func (c *clashError) Error() string {
 	free := c.Key.ID.Site%(pdu.All-1) + 1
 	return fmt.Sprintf("a live simulator at %v uses %v in exercise %d, as this replay does, so viewers would mix them up: "+
 		"replay under other IDs with --remap (such as --remap %d=%d) or --remap-exercise",
@@ -63,7 +63,7 @@ func (g *guard) hear(sender netip.AddrPort, payload []byte) {
 		}
 		g.theirs[key] = sighting{sender, time.Now()}
 		if g.ours[key] {
-			g.fail(&ClashError{key, sender})
+			g.fail(&clashError{key, sender})
 		}
 	}
 }
@@ -76,7 +76,7 @@ func (g *guard) claim(key timeline.Key) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if seen, ok := g.live(key); ok {
-		g.fail(&ClashError{key, seen.sender})
+		g.fail(&clashError{key, seen.sender})
 		return false
 	}
 	g.ours[key] = true

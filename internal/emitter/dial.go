@@ -10,8 +10,8 @@ import (
 	"hotwash/internal/udp"
 )
 
-// Link says where an Emitter sends.
-type Link struct {
+// link says where an Emitter sends.
+type link struct {
 	// Sender's Replay is set from Options.Raw, and its To must not be empty.
 	Sender udp.SenderConfig
 	// IgnoreClashes turns off the listening for live simulators.
@@ -20,10 +20,10 @@ type Link struct {
 	Warn func(string)
 }
 
-// Dial returns an emitter with sockets of its own. Unless it is raw, it listens
+// dial returns an emitter with sockets of its own. Unless it is raw, it listens
 // on each broadcast or multicast address that it sends to, and fails with a
-// *ClashError if a live simulator there uses one of its IDs.
-func Dial(link Link, options Options) (*Emitter, error) {
+// *clashError if a live simulator there uses one of its IDs.
+func dial(link link, options Options) (*Emitter, error) {
 	link.Sender.Replay = !options.Raw
 	sender, err := udp.Dial(link.Sender)
 	if err != nil {

@@ -41,7 +41,7 @@ type Emitter struct {
 	bundle     bundle
 	extensions []timeline.Follower
 	guard      *guard // nil unless it listens for live simulators
-	release    func() // frees what Dial opened
+	release    func() // frees what dial opened
 	now        time.Time
 	scratch    []byte
 
@@ -52,10 +52,10 @@ type Emitter struct {
 	}
 }
 
-// New returns an emitter that sends through network. Dial makes one with real
+// New returns an emitter that sends through network. dial makes one with real
 // sockets.
 func New(network Network, options Options) *Emitter {
-	options.Heartbeat = cmp.Or(options.Heartbeat, DefaultHeartbeat)
+	options.Heartbeat = cmp.Or(options.Heartbeat, defaultHeartbeat)
 	e := &Emitter{options: options, selective: options.selective(), bucket: newBucket(options.MaxRate)}
 	e.out = outbox{network: network, routes: options.Routes, counts: &e.counts, fail: e.fail}
 	e.picture.shown = map[timeline.Key]*shown{}

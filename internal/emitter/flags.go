@@ -23,7 +23,7 @@ import (
 // gave them.
 type Flags struct {
 	to          []netip.AddrPort
-	link        Link
+	link        link
 	options     Options
 	entities    []string
 	notEntities []string
@@ -57,7 +57,7 @@ func (f *Flags) Register(cmd *cobra.Command, toName, toUsage string) {
 		return nil
 	})
 	flags.Float64Var(&o.MaxRate, "max-rate", 0, "thin entity updates, never events, to keep to this many `PDUs` a second")
-	flags.DurationVar(&o.Heartbeat, "heartbeat", DefaultHeartbeat, "repeat each entity this often in pause and slow motion")
+	flags.DurationVar(&o.Heartbeat, "heartbeat", defaultHeartbeat, "repeat each entity this often in pause and slow motion")
 	flags.BoolVar(&f.link.IgnoreClashes, "ignore-clashes", false, "go on although a live simulator uses the same IDs")
 }
 
@@ -121,7 +121,7 @@ func (f *Flags) Open(r *archive.Reader, warn func(string)) (*Emitter, error) {
 		return nil, err
 	}
 	link.Sender.To, link.Warn = f.To(), warn
-	e, err := Dial(link, options)
+	e, err := dial(link, options)
 	if err != nil {
 		return nil, err
 	}

@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// DefaultHeartbeat is the standard's heartbeat for an entity.
-	DefaultHeartbeat = 5 * time.Second
-	// DefaultBurstRate is the pace, in PDUs a second, at which a seek's state goes out.
-	DefaultBurstRate = 10_000
+	// defaultHeartbeat is the standard's heartbeat for an entity.
+	defaultHeartbeat = 5 * time.Second
+	// burstRate is the pace, in PDUs a second, at which a seek's state goes out.
+	burstRate = 10_000
 )
 
 // Options says what an Emitter sends. The zero value sends all that is safe.
@@ -41,7 +41,7 @@ type Options struct {
 	// means no limit.
 	MaxRate float64
 	// Heartbeat is how often things are repeated in pause and slow motion. Zero
-	// means DefaultHeartbeat.
+	// means defaultHeartbeat.
 	Heartbeat time.Duration
 }
 

@@ -115,7 +115,7 @@ type bucket struct {
 }
 
 func newBucket(maxRate float64) bucket {
-	rate := cmp.Or(maxRate, DefaultBurstRate)
+	rate := cmp.Or(maxRate, burstRate)
 	// A receiver's socket holds about 200 small datagrams by default.
 	depth := min(max(rate/20, 1), 64)
 	return bucket{rate: rate, depth: depth, tokens: depth}

@@ -11,8 +11,8 @@ import (
 const (
 	// DefaultRate holds all of speech.
 	DefaultRate = 16000
-	// MaxChannels is the most microphones in one run.
-	MaxChannels = 64
+	// maxChannels is the most microphones in one run.
+	maxChannels = 64
 )
 
 // Config is the microphones that a user asks for.
@@ -61,8 +61,8 @@ func (c Config) check() error {
 	if c.Rate < vox.MinRate || c.Rate > vox.MaxRate {
 		return usage.Errorf("--mic-rate is from %d to %d, not %d", vox.MinRate, vox.MaxRate, c.Rate)
 	}
-	if n := len(c.Devices) + len(c.Files); n > MaxChannels {
-		return usage.Errorf("%d microphones are too many: the most is %d", n, MaxChannels)
+	if n := len(c.Devices) + len(c.Files); n > maxChannels {
+		return usage.Errorf("%d microphones are too many: the most is %d", n, maxChannels)
 	}
 	return nil
 }

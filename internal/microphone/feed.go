@@ -10,6 +10,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/audiodev"
+	"hotwash/internal/pace"
 	"hotwash/internal/soundfile"
 	"hotwash/vox"
 )
@@ -104,10 +105,7 @@ func (f *feed) listen(record recordFunc, rate int) (keep func(context.Context), 
 	}
 	return func(ctx context.Context) {
 		for ctx.Err() == nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(deadTime):
-			}
+			pace.Sleep(ctx, deadTime, nil)
 			if stop != nil && (ctx.Err() != nil || f.quietFor() > deadTime) {
 				stop()
 				stop = nil

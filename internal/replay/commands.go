@@ -17,6 +17,7 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/console"
+	"hotwash/internal/pace"
 	"hotwash/internal/position"
 	"hotwash/internal/textfile"
 	"hotwash/timeline"
@@ -266,10 +267,7 @@ func wait(ctx context.Context, argument string) error {
 	if err != nil {
 		return err
 	}
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
+	pace.Sleep(ctx, d, nil)
 	return nil
 }
 

@@ -45,7 +45,6 @@ type clock struct {
 	runs      []run
 	stamps    int
 	jumps     int
-	unstamped int
 	useless   string // why, if it is
 	shared    bool   // it is the exercise's absolute clock, whose lag is sharedLag
 	sharedLag time.Duration
@@ -53,7 +52,6 @@ type clock struct {
 
 func (c *clock) observe(arrival archive.Time, stamp pdu.Timestamp) {
 	if stamp>>1 == 0 {
-		c.unstamped++
 		return
 	}
 	c.stamps++

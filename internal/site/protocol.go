@@ -29,8 +29,8 @@ const (
 	Silence = 5 * time.Second
 	// MaxMessage is the default limit of a NATS server, which all messages keep to.
 	MaxMessage = 1 << 20
-	// MaxName is the most bytes in a site's name.
-	MaxName = 64
+	// maxName is the most bytes in a site's name.
+	maxName = 64
 )
 
 // These settings tie an archive's sequence numbers to another's. A copy whose
@@ -45,9 +45,9 @@ const (
 // CheckName refuses a name that a site may not have. --site takes lists, so a
 // name has no comma.
 func CheckName(name string) error {
-	if strings.TrimSpace(name) != name || name == "" || len(name) > MaxName || !utf8.ValidString(name) ||
+	if strings.TrimSpace(name) != name || name == "" || len(name) > maxName || !utf8.ValidString(name) ||
 		strings.ContainsFunc(name, func(r rune) bool { return r == ',' || unicode.IsControl(r) }) {
-		return fmt.Errorf("a site's name has 1 to %d bytes, with no comma, control character or space at an end, not %q", MaxName, name)
+		return fmt.Errorf("a site's name has 1 to %d bytes, with no comma, control character or space at an end, not %q", maxName, name)
 	}
 	return nil
 }

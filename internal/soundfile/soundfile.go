@@ -13,8 +13,8 @@ import (
 	"hotwash/vox"
 )
 
-// MaxChannels is the most channels that a file may have.
-const MaxChannels = 64
+// maxChannels is the most channels that a file may have.
+const maxChannels = 64
 
 // frames is a decoder of one container.
 type frames interface {
@@ -74,8 +74,8 @@ func checked(r *Reader, err error) (*Reader, error) {
 		return nil, err
 	case r.Rate < vox.MinRate || r.Rate > vox.MaxRate:
 		return nil, fmt.Errorf("its sample rate of %d Hz is outside %d to %d", r.Rate, vox.MinRate, vox.MaxRate)
-	case r.Channels < 1 || r.Channels > MaxChannels:
-		return nil, fmt.Errorf("it has %d channels, outside 1 to %d", r.Channels, MaxChannels)
+	case r.Channels < 1 || r.Channels > maxChannels:
+		return nil, fmt.Errorf("it has %d channels, outside 1 to %d", r.Channels, maxChannels)
 	}
 	return r, nil
 }

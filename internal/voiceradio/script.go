@@ -21,9 +21,9 @@ const (
 	listTime = time.Second
 )
 
-// Site is the site of the radios' IDs, which is unlikely to be a simulator's.
+// radioSite is the site of the radios' IDs, which is unlikely to be a simulator's.
 // The application is 1, and the entity counts the microphones from 1.
-const Site = 32000
+const radioSite = 32000
 
 // A Radio sends one microphone's clips.
 type Radio struct {

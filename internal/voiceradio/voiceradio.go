@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// DefaultFrequency is used where the recording has no radio net, in hertz.
-	DefaultFrequency = 30_000_000
+	// defaultFrequency is used where the recording has no radio net, in hertz.
+	defaultFrequency = 30_000_000
 	// linesARadio is how many PDUs are made ahead for each radio.
 	linesARadio = 8
 	// A Signal that is more than tooLate behind its time is not sent.
@@ -33,7 +33,7 @@ const (
 // frequencies is MHZ for them all, or CHANNEL=MHZ. The default is the net with
 // the most clips among nets.
 func Tune(channels, nets []archive.Channel, frequencies []string, exercise uint8) ([]Radio, error) {
-	busiest := archive.Channel{Frequency: DefaultFrequency}
+	busiest := archive.Channel{Frequency: defaultFrequency}
 	for _, net := range nets {
 		if net.Frequency != 0 && net.Clips > busiest.Clips {
 			busiest = net
@@ -42,7 +42,7 @@ func Tune(channels, nets []archive.Channel, frequencies []string, exercise uint8
 	var radios []Radio
 	for _, c := range channels {
 		if c.Source == archive.SourceMic {
-			id := pdu.ID{Site: Site, Application: 1, Number: uint16(len(radios) + 1)}
+			id := pdu.ID{Site: radioSite, Application: 1, Number: uint16(len(radios) + 1)}
 			radios = append(radios, Radio{Channel: c.Name, Exercise: exercise, Entity: id})
 		}
 	}

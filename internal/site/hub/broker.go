@@ -22,8 +22,8 @@ import (
 	"hotwash/internal/usage"
 )
 
-// StoreSuffix is added to an archive's name to give the folder of its JetStream store.
-const StoreSuffix = ".nats"
+// storeSuffix is added to an archive's name to give the folder of its JetStream store.
+const storeSuffix = ".nats"
 
 // A broker is the NATS that a hub uses: the user's own, or an embedded server.
 type broker struct {
@@ -66,7 +66,7 @@ func planBroker(opts Options) (*broker, error) {
 	b := &broker{Endpoint: &site.Endpoint{Subjects: site.DefaultSubjects}, fresh: opts.Force}
 	b.options = &server.Options{
 		Host: host, Port: cmp.Or(int(port), server.RANDOM_PORT), NoSigs: true, MaxPayload: site.MaxMessage,
-		JetStream: true, StoreDir: opts.Path + StoreSuffix, DisableJetStreamBanner: true,
+		JetStream: true, StoreDir: opts.Path + storeSuffix, DisableJetStreamBanner: true,
 		AuthTimeout: 2 * site.Silence.Seconds(), TLSTimeout: 2 * site.Silence.Seconds(),
 	}
 	b.addUsers(secret)

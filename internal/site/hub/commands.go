@@ -2,13 +2,10 @@ package hub
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"hotwash/archive"
-	"hotwash/internal/pace"
 	"hotwash/internal/site"
 	"hotwash/internal/usage"
 )
@@ -29,57 +25,6 @@ type desk struct {
 	Record    site.Switch
 	NextTrial string
 	NamedAt   archive.Time
-}
-
-// State is all that the console shows, but for the log.
-type State struct {
-	Hub        string  `json:"hub"` // new at each start
-	File       string  `json:"file"`
-	Address    string  `json:"address"`
-	Trouble    string  `json:"trouble"` // with NATS; empty if there is none
-	Datagrams  int64   `json:"datagrams"`
-	Bytes      int64   `json:"bytes"`
-	Free       int64   `json:"free_bytes"`
-	Duration   float64 `json:"duration_s"`
-	Rebuilding bool    `json:"rebuilding"`
-	Recording  bool    `json:"recording"` // false once the console has stopped it
-	Playback   bool    `json:"playback"`
-	Trial      *Trial  `json:"trial"` // the one that is running
-	NextTrial  string  `json:"next_trial"`
-	Sites      []Site  `json:"sites"`
-}
-
-// A Trial is one that a Start has opened.
-type Trial struct {
-	Number int    `json:"number"`
-	Name   string `json:"name"`
-	Recess bool   `json:"recess"`
-}
-
-// State reports how the exercise stands.
-func (h *Hub) State() (State, error) {
-	g := h.gatherer
-	s := State{
-		Hub: h.id, File: filepath.Base(h.path), Address: h.Address(), Sites: h.roster.list(),
-		Datagrams: g.datagrams.Load(), Bytes: g.size.Load(), Free: g.free.Load(), Rebuilding: g.behind.Load(),
-	}
-	h.mu.Lock()
-	s.Trouble, s.Playback, s.NextTrial = h.trouble, h.playing, h.desk.NextTrial
-	s.Recording = h.desk.Record.On || h.desk.Record.At == 0
-	h.mu.Unlock()
-	log, err := g.rec.Reader().TrialLog()
-	s.Duration = log.Span.Duration().Seconds()
-	for _, t := range log.Trials() {
-		if t.Open && t.Origin != archive.OriginRecording {
-			s.Trial = &Trial{Number: t.Number, Name: t.Name}
-		}
-	}
-	for _, signal := range log.Signals {
-		if s.Trial != nil && signal.Signal != archive.SignalHeard {
-			s.Trial.Recess = signal.Signal == archive.SignalRecess
-		}
-	}
-	return s, err
 }
 
 // A Command is something that the console does.
@@ -267,86 +212,4 @@ func (h *Hub) mark(c Command) (string, error) {
 		b.Name = fmt.Sprintf("Mark %d", n)
 	}
 	return fmt.Sprintf("set the bookmark %q", b.Name), h.gatherer.store(func(w *archive.Writer) { w.PutBookmark(b) })
-}
-
-// tend does what no request prompts.
-func (h *Hub) tend(ctx context.Context) {
-	const tick = 25 * time.Millisecond
-	var slow sync.WaitGroup
-	defer slow.Wait()
-	slow.Go(func() {
-		for pace.Sleep(ctx, site.ReportInterval/2, nil) {
-			h.roster.noticeSilence()
-			if err := h.nameTrial(); err != nil && ctx.Err() == nil {
-				h.log.warnf("", "the trial could not be named: %v", err)
-			}
-		}
-	})
-	for pace.Sleep(ctx, tick, nil) {
-		if h.followRoom() {
-			h.publish(site.Subjects.Orders, h.orders())
-		}
-	}
-}
-
-// followRoom reports whether the sites' playback must change.
-func (h *Hub) followRoom() bool {
-	h.mu.Lock()
-	playing, before := h.playing, h.room
-	h.mu.Unlock()
-	var now *site.Playback
-	if playing && h.Room != nil {
-		if s, open := h.Room(); open {
-			now = &site.Playback{At: h.now(), Position: s.Time, Speed: float64(cmp.Or(s.Rate, s.Speed)), Playing: s.Rate != 0}
-			now.Speed = min(max(now.Speed, -1000), 1000)
-		}
-	}
-	if now == nil && before == nil {
-		return false
-	}
-	if now != nil && before != nil && now.Speed == before.Speed && now.Playing == before.Playing {
-		off := now.Position.Sub(before.PositionAt(now.At)).Abs()
-		if off == 0 || now.Playing && off.Seconds() < 0.02*math.Abs(now.Speed) {
-			return false
-		}
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.room = now
-	h.serial++
-	return true
-}
-
-// nameTrial gives the waiting name to the first trial that has begun since,
-// whether the console started it or a simulator did.
-func (h *Hub) nameTrial() error {
-	h.mu.Lock()
-	d := h.desk
-	h.mu.Unlock()
-	if d.NextTrial == "" {
-		return nil
-	}
-	trials, err := h.gatherer.rec.Reader().Trials()
-	var changes []archive.TrialChange
-	var first archive.Time
-	for _, t := range trials {
-		if t.Origin != archive.OriginRecording && t.Start >= d.NamedAt && (first == 0 || t.Start == first) {
-			first, changes = t.Start, append(changes, archive.TrialChange{Exercise: t.Exercise, Number: t.Number, Name: &d.NextTrial})
-		}
-	}
-	if err != nil || len(changes) == 0 {
-		return err
-	}
-	e, err := archive.Edit(h.path)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(e.ChangeTrials(changes...), e.Close()); err != nil {
-		return err
-	}
-	return h.changeDesk(func(now *desk) {
-		if now.NamedAt == d.NamedAt {
-			now.NextTrial = ""
-		}
-	})
 }

@@ -211,10 +211,6 @@ func reply(m *nats.Msg, answer any) {
 	_ = m.Respond(body)
 }
 
-func refusal(err error) site.Answer {
-	return site.Answer{Protocol: site.Protocol, Refusal: err.Error()}
-}
-
 // readRequest checks the version first, since another may have other fields.
 func (h *Hub) readRequest(m *nats.Msg, into any) bool {
 	var caller site.Caller
@@ -231,7 +227,7 @@ func (h *Hub) readRequest(m *nats.Msg, into any) bool {
 
 func (h *Hub) refuse(m *nats.Msg, name string, why error) {
 	h.log.warnf("", "refused %.64q: %v", name, why)
-	reply(m, refusal(why))
+	reply(m, site.Answer{Protocol: site.Protocol, Refusal: why.Error()})
 }
 
 func (h *Hub) tellTime(m *nats.Msg) { reply(m, binary.BigEndian.AppendUint64(nil, uint64(h.now()))) }

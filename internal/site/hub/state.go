@@ -1,0 +1,58 @@
+package hub
+
+import (
+	"path/filepath"
+
+	"hotwash/archive"
+)
+
+// State is all that the console shows, but for the log.
+type State struct {
+	Hub        string  `json:"hub"` // new at each start
+	File       string  `json:"file"`
+	Address    string  `json:"address"`
+	Trouble    string  `json:"trouble"` // with NATS; empty if there is none
+	Datagrams  int64   `json:"datagrams"`
+	Bytes      int64   `json:"bytes"`
+	Free       int64   `json:"free_bytes"`
+	Duration   float64 `json:"duration_s"`
+	Rebuilding bool    `json:"rebuilding"`
+	Recording  bool    `json:"recording"` // false once the console has stopped it
+	Playback   bool    `json:"playback"`
+	Trial      *Trial  `json:"trial"` // the one that is running
+	NextTrial  string  `json:"next_trial"`
+	Sites      []Site  `json:"sites"`
+}
+
+// A Trial is one that a Start has opened.
+type Trial struct {
+	Number int    `json:"number"`
+	Name   string `json:"name"`
+	Recess bool   `json:"recess"`
+}
+
+// State reports how the exercise stands.
+func (h *Hub) State() (State, error) {
+	g := h.gatherer
+	s := State{
+		Hub: h.id, File: filepath.Base(h.path), Address: h.Address(), Sites: h.roster.list(),
+		Datagrams: g.datagrams.Load(), Bytes: g.size.Load(), Free: g.free.Load(), Rebuilding: g.behind.Load(),
+	}
+	h.mu.Lock()
+	s.Trouble, s.Playback, s.NextTrial = h.trouble, h.playing, h.desk.NextTrial
+	s.Recording = h.desk.Record.On || h.desk.Record.At == 0
+	h.mu.Unlock()
+	log, err := g.rec.Reader().TrialLog()
+	s.Duration = log.Span.Duration().Seconds()
+	for _, t := range log.Trials() {
+		if t.Open && t.Origin != archive.OriginRecording {
+			s.Trial = &Trial{Number: t.Number, Name: t.Name}
+		}
+	}
+	for _, signal := range log.Signals {
+		if s.Trial != nil && signal.Signal != archive.SignalHeard {
+			s.Trial.Recess = signal.Signal == archive.SignalRecess
+		}
+	}
+	return s, err
+}
