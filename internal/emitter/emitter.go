@@ -52,7 +52,7 @@ type Emitter struct {
 	}
 }
 
-// New returns an emitter that sends through network. dial makes one with real
+// New returns an emitter that sends through network. Flags.Open makes one with real
 // sockets.
 func New(network Network, options Options) *Emitter {
 	options.Heartbeat = cmp.Or(options.Heartbeat, defaultHeartbeat)
