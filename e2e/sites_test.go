@@ -13,6 +13,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -239,6 +240,63 @@ func TestShipPlacesLateSitesAsAMergeDoes(t *testing.T) {
 	aarRefuses(t, 1, "several sites", "ship", h.path, "--hub", h.nats)
 	aarRefuses(t, 1, "gave up", "ship", files[0], "--hub", h.nats, "--patience", "1s")
 	aarRefuses(t, 1, "is not a hub's archive", "hub", twin, "--nats-listen", "127.0.0.1:0", "--listen", "127.0.0.1:0")
+}
+
+func TestSitesShareALoadByExercise(t *testing.T) {
+	t.Parallel()
+	h := startHub(t)
+	payloads := numberedStates(0, 30)
+	for _, p := range payloads[20:] {
+		pdu.Raw(p).SetExercise(2)
+	}
+	var agents []*liveCapture
+	for _, exercise := range []string{"1", "2"} {
+		agent := h.join("part"+exercise, "--exercise", exercise, "--sync-every", "100ms")
+		sendDatagrams(t, agent.addr, payloads...)
+		agents = append(agents, agent)
+	}
+	h.holds("part1", 20)
+	h.holds("part2", 10)
+	testkit.Eventually(t, "the sites' rows", func() bool {
+		return len(regexp.MustCompile(`part\d +recording +[\d,]+/s +[12]0 +0 +0 \(`).FindAllString(h.console(), -1)) == 2
+	})
+	if link := h.console("review"); link != h.url+"#/review/exercise.db\n" {
+		t.Errorf("the review is at %q", link)
+	}
+	for _, agent := range agents {
+		agent.stop(syscall.SIGTERM)
+	}
+	lab.Stop(t, h.Process)
+	if _, totals := storedDatagrams(t, h.path); totals.Datagrams != 30 || totals.Echoes != 0 {
+		t.Errorf("the hub counts %d datagrams and %d echoes, want 30 and none", totals.Datagrams, totals.Echoes)
+	}
+	lab.ExpectGathered(t, h.path, agents[0].path, agents[1].path)
+}
+
+func TestEveryReadingCommandFiltersBySite(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	north, south, both := filepath.Join(dir, "north.db"), filepath.Join(dir, "south.db"), filepath.Join(dir, "both.db")
+	testkit.Must(t, march(1).Save(north))
+	testkit.Must(t, march(2).Save(south))
+	aar := testkit.Command(t, "aar")
+	testkit.Run(t, aar, "merge", north, south, "--offset", "south=0", "-o", both)
+	for command, want := range map[string]string{
+		"dump": "1:1:2", "state --at 1": "1:1:2", "summary --json": "1:1:2", "report -o -": "1:1:2", "export --format acmi -o -": "1:1:2",
+		"dr-study --json": `"tracks": 1,`, "info --json": `"pdus": 10,`, "events": "", "clips": "", "trials": "", "health": "",
+	} {
+		args := append(strings.Fields(command), both, "--site")
+		aarRefuses(t, 2, `has no site "west"; it has north, south`, append(args, "west")...)
+		out := string(testkit.Run(t, aar, append(args, "south")...))
+		if strings.Contains(out, "1:1:1") || !strings.Contains(out, want) {
+			t.Errorf("aar %s --site south should have %q and no 1:1:1:\n%.2000s", command, want, out)
+		}
+	}
+	part := filepath.Join(dir, "part.db")
+	testkit.Run(t, aar, "cut", both, "--site", "south", "-o", part)
+	if _, totals := storedDatagrams(t, part); totals.Datagrams != 10 {
+		t.Errorf("the cut has %d datagrams, want south's 10", totals.Datagrams)
+	}
 }
 
 func TestConsoleRunsTheSites(t *testing.T) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"os/exec"
 	"slices"
@@ -94,5 +95,22 @@ func TestState_PlacesPolesLocalFramesAndNonsense(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), testkit.Command(t, "aar"), "state", path, "--at", "1:01")
 	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "0:00.000 to 1:00.000") {
 		t.Errorf("past the end: %v: %s", cmd.ProcessState, out)
+	}
+}
+
+func TestState_ShowsEmittersAndAggregatesUntilTheirTimeouts(t *testing.T) {
+	recording := &tape.Tape{KeyframeEvery: 1, Length: 100 * time.Second}
+	recording.Add(0, &pdu.AggregateState{Header: tape.Header(7), ID: tape.ID(9), Entities: []pdu.ID{tape.ID(1)}})
+	recording.Add(0, tape.Emission(7, 1, 1, 1, 2))
+	recording.Add(5*time.Second, tape.Entity(1, 0, 0))
+	path := recording.Write(t)
+	type things struct {
+		Emitters   []struct{ Beams []struct{ Number int } }
+		Aggregates []struct{ Members []string }
+	}
+	for at, want := range map[string]string{"10": "{[{[{1} {2}]}] [{[1:1:1]}]}", "30": "{[] [{[1:1:1]}]}", "80": "{[] []}"} {
+		if got := fmt.Sprint(aarResult[things](t, "state", path, "--at", at)); got != want {
+			t.Errorf("at %s s: %s, want %s", at, got, want)
+		}
 	}
 }

@@ -180,6 +180,23 @@ func TestAnotherProtocolIsRefused(t *testing.T) {
 	}
 }
 
+func TestASenderRefusesAHubOfAnotherProtocol(t *testing.T) {
+	t.Parallel()
+	b := start(t, filepath.Join(t.TempDir(), "exercise.db"))
+	const newer = site.Subjects("newer")
+	must(b.conn().Subscribe(newer.Open(), func(m *nats.Msg) { reply(m, site.Answer{Protocol: site.Protocol + 1}) }))
+	testkit.Must(t, b.conn().Flush())
+	var recording tape.Tape
+	recording.Add(0, tape.Entity(1, 0, 0))
+	courier := agent.Courier{
+		Hub:  &site.Endpoint{Subjects: newer, Servers: []string{b.Address()}, Options: b.broker.Options},
+		Site: "alpha", Offset: new(time.Duration), Patience: patience, Stderr: io.Discard,
+	}
+	if _, err := courier.Send(t.Context(), recording.Write(t)); err == nil || !strings.Contains(err.Error(), "refused: the site speaks protocol 1 and the hub 2") {
+		t.Error(err)
+	}
+}
+
 // The test stands between a real sender and the hub, and damages one message.
 func TestADamagedMessageIsSentAgain(t *testing.T) {
 	t.Parallel()
