@@ -43,7 +43,7 @@ func benchImport(s *session) {
 }
 
 // repeats tells how far the traffic flatters compression: it is the percentage of
-// PDUs that equal an earlier one but for the timestamp, as a wreck's heartbeats do.
+// PDUs that equal an earlier one but for the timestamp.
 func (s *session) repeats(db string, pdus int) samples {
 	r := must(archive.Open(db))
 	defer r.Close()
