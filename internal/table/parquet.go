@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"io"
 	"slices"
 
@@ -42,6 +43,7 @@ func parquetSchema(columns []column) *parquet.Schema {
 }
 
 type parquetEncoder struct {
+	file  *parquetFile
 	w     *parquet.GenericWriter[any]
 	batch [][]parquet.Value // by column
 	bytes []byte            // that the batch's values point into
@@ -51,14 +53,18 @@ type parquetEncoder struct {
 func startParquet(w io.Writer, columns []column) (encoder, error) {
 	options := []parquet.WriterOption{
 		parquetSchema(columns), parquet.Compression(&parquet.Snappy), parquet.PageBufferSize(pageBytes),
-		parquet.DataPageVersion(1), parquet.DataPageStatistics(false),
+		parquet.DataPageVersion(1), parquet.DataPageStatistics(false), parquet.WriteBufferSize(0),
 	}
 	for _, c := range columns {
 		if c.kind == kindBytes {
 			options = append(options, parquet.SkipPageBounds(c.name))
 		}
 	}
-	return &parquetEncoder{w: parquet.NewGenericWriter[any](w, options...), batch: make([][]parquet.Value, len(columns))}, nil
+	file, err := newParquetFile(w)
+	if err != nil {
+		return nil, err
+	}
+	return &parquetEncoder{file: file, w: parquet.NewGenericWriter[any](file, options...), batch: make([][]parquet.Value, len(columns))}, nil
 }
 
 func (e *parquetEncoder) write(values []Value) error {
@@ -75,8 +81,10 @@ func (e *parquetEncoder) write(values []Value) error {
 	if err := e.writeBatch(); err != nil || e.group < rowGroupBytes {
 		return err
 	}
+	_, err := e.file.endPiece(e.w)
 	e.group = 0
-	return e.w.Flush()
+	e.w.Reset(e.file)
+	return err
 }
 
 func (e *parquetEncoder) convert(v *Value) parquet.Value {
@@ -105,9 +113,14 @@ func (e *parquetEncoder) writeBatch() error {
 	return nil
 }
 
-func (e *parquetEncoder) close() error {
+func (e *parquetEncoder) close() (err error) {
+	defer func() { err = errors.Join(err, e.file.discard()) }()
 	if err := e.writeBatch(); err != nil {
 		return err
 	}
-	return e.w.Close()
+	footer, err := e.file.endPiece(e.w)
+	if err != nil {
+		return err
+	}
+	return e.file.finish(*footer)
 }

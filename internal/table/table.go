@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -60,11 +61,11 @@ func (s *Set) Table(name string) *Table {
 	return t
 }
 
-// Close completes every table.
+// Close completes every table, and releases them all even if one fails.
 func (s *Set) Close() (err error) {
 	for _, t := range s.tables {
-		if t.encoder != nil && err == nil {
-			err = t.blame(t.encoder.close())
+		if t.encoder != nil {
+			err = cmp.Or(err, t.blame(t.encoder.close()))
 		}
 	}
 	for _, finish := range s.finish {
