@@ -105,6 +105,11 @@ func Size(bytes int64) string {
 	return fmt.Sprintf("%.1f %ciB", v, "KMGT"[unit])
 }
 
+// Frequency gives hertz as megahertz, with every digit that is not zero.
+func Frequency(hertz uint64) string {
+	return strconv.FormatFloat(float64(hertz)/1e6, 'f', -1, 64) + " MHz"
+}
+
 // Width returns the columns of the terminal that w is, and 0 if it is none.
 func Width(w io.Writer) int {
 	f, ok := w.(*os.File)

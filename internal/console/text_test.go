@@ -20,6 +20,7 @@ func TestNumbers(t *testing.T) {
 	for _, c := range [][2]string{
 		{Count(999), "999"}, {Count(1234567), "1,234,567"}, {Count(-123456), "-123,456"},
 		{Size(1023), "1023 B"}, {Size(1536), "1.5 KiB"}, {Size(3 << 30), "3.0 GiB"},
+		{Frequency(236_600_000), "236.6 MHz"}, {Frequency(30_000_000), "30 MHz"}, {Frequency(118_008_333), "118.008333 MHz"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

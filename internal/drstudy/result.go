@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"hotwash/internal/console"
 	"hotwash/internal/position"
@@ -109,7 +108,7 @@ func (r *Result) WriteText(w io.Writer) error {
 
 func (k *Kind) writeText(w io.Writer) error {
 	fmt.Fprintf(w, "\n%s: %s followed for %s in all. Recorded: %.2f updates a second, at an error of %.2f m.\n",
-		k.Name, console.Count(k.Tracks), position.Format(time.Duration(k.TrackS*float64(time.Second))),
+		k.Name, console.Count(k.Tracks), position.FormatSeconds(k.TrackS),
 		k.RecordedUpdatesPerS, k.RecordedErrorM)
 	if k.Breaks > 0 {
 		fmt.Fprintf(w, "Jumps and silences left out: %s.\n", console.Count(k.Breaks))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"hotwash/internal/geo"
 	"hotwash/pdu"
 )
 
@@ -109,18 +110,16 @@ func appendJSON(b []byte, value any) []byte {
 		quoted, _ := json.Marshal(v) // a string cannot fail
 		return append(b, quoted...)
 	case float32:
-		if !finite(float64(v)) {
+		if !geo.Finite(float64(v)) {
 			return appendJSON(b, fmt.Sprint(v))
 		}
 	case float64:
-		if !finite(v) {
+		if !geo.Finite(v) {
 			return appendJSON(b, fmt.Sprint(v))
 		}
 	}
 	return appendValue(b, value)
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // Fields lists a PDU's header and body as names and values, in wire order. A
 // nested field's name is its path, such as "parameters.1.class".

@@ -3,7 +3,6 @@ package dump
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"hotwash/archive"
@@ -108,7 +107,7 @@ func (l *line) place(at pdu.Location) {
 
 func (l *line) motion(at pdu.Location, v pdu.Vector) {
 	l.place(at)
-	l.add("%.1f m/s", math.Hypot(math.Hypot(float64(v[0]), float64(v[1])), float64(v[2])))
+	l.add("%.1f m/s", geo.FromVector(v).Len())
 }
 
 func (l *line) entities(p pdu.PDU) {
@@ -151,7 +150,7 @@ func (l *line) emissions(p pdu.PDU) {
 		if p.State == pdu.RadioActive {
 			state = "transmitting"
 		}
-		l.add("%s radio %d  %s  %s MHz", l.name(p.Entity), p.Radio, state, strconv.FormatFloat(float64(p.Frequency)/1e6, 'f', -1, 64))
+		l.add("%s radio %d  %s  %s", l.name(p.Entity), p.Radio, state, console.Frequency(p.Frequency))
 	case *pdu.Signal:
 		l.add("%s radio %d  %v  %d bytes", l.name(p.Entity), p.Radio, p.Encoding, len(p.Data))
 		if p.Encoding.IsAudio() {

@@ -65,6 +65,9 @@ func (v Vec) Unit() Vec {
 	return Vec{}
 }
 
+// Finite reports whether a number is neither NaN nor infinite.
+func Finite(v float64) bool { return v*0 == 0 }
+
 // Finite reports whether v is free of NaN and infinity.
 func (v Vec) Finite() bool { return v.X*0+v.Y*0+v.Z*0 == 0 }
 

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"hotwash/internal/geo"
 )
 
 // maxMistakes bounds how many mistakes one reading reports.
@@ -222,7 +223,7 @@ func asNumber(v any) (float64, bool) {
 	case int64:
 		return float64(v), true
 	case float64:
-		return v, !math.IsNaN(v) && !math.IsInf(v, 0)
+		return v, geo.Finite(v)
 	}
 	return 0, false
 }

@@ -57,7 +57,7 @@ func entityDetail(q *query) (any, error) {
 		descriptionJSON: id.describe(f.profile, q.server.types), Marking: s.Marking.String(), At: where.rounded(), Alt: where[2],
 		Heading: a.Heading, Pitch: a.Pitch, Roll: a.Roll, Damage: uint8(s.Appearance.Damage()),
 	}
-	if speed := geo.FromVector(s.Velocity).Len(); finite(speed) {
+	if speed := geo.FromVector(s.Velocity).Len(); geo.Finite(speed) {
 		out.Speed = speed
 	}
 	if g, ok := geo.ToGeodetic(s.Location); ok {

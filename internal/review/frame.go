@@ -149,7 +149,7 @@ func (p *painter) look(world *timeline.World, at archive.Time, g *ground) {
 		}
 		before := len(p.parts)
 		for _, parameter := range s.Parameters {
-			if part, ok := parameter.Articulated(); ok && !part.Metric.IsRate() && finite(float64(part.Value)) {
+			if part, ok := parameter.Articulated(); ok && !part.Metric.IsRate() && geo.Finite(float64(part.Value)) {
 				p.parts = binary.LittleEndian.AppendUint32(p.parts, part.Class+uint32(part.Metric))
 				p.parts = appendFloat(p.parts, float64(part.Value))
 			}
@@ -201,13 +201,12 @@ func (p *painter) handle(who *identity) uint32 {
 
 // looks packs the appearance into a frame's byte.
 func (s *sighting) looks() uint8 {
-	const lifeForm = 3
 	const kneeling, prone, crawling, swimming, sitting, squatting, crouching = 4, 5, 6, 7, 10, 11, 12
 	bits := uint8(s.appearance.Damage())
 	if s.appearance.Frozen() {
 		bits |= 1 << 3
 	}
-	if s.kind.Kind != lifeForm {
+	if s.kind.Kind != pdu.KindLifeForm {
 		if s.appearance&(pdu.AppearanceSmoking|pdu.AppearanceEngineSmoke|pdu.AppearanceFlaming) != 0 {
 			bits |= 1 << 2
 		}
@@ -225,8 +224,6 @@ func (s *sighting) looks() uint8 {
 func appendFloat(b []byte, v float64) []byte {
 	return binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(v)))
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // encode is for values that hold no NaN, and so cannot fail.
 func encode(v any) []byte {

@@ -134,9 +134,8 @@ func (f *firstEntities) add(at archive.Time, s *pdu.EntityState) {
 	if f.onEarth++; f.onEarth == 1 {
 		f.origin = geo.Geodetic{Lat: where.Lat, Lon: where.Lon}
 	}
-	const munition, land, surface = 2, 1, 3
 	t := s.EntityType
-	if t.Kind != munition && (t.Domain == land || t.Domain == surface) && (!f.grounded || where.Alt < f.origin.Alt) {
+	if t.Kind != pdu.KindMunition && (t.Domain == pdu.DomainLand || t.Domain == pdu.DomainSurface) && (!f.grounded || where.Alt < f.origin.Alt) {
 		f.origin.Alt, f.grounded = where.Alt, true
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"hotwash/archive"
+	"hotwash/internal/geo"
 	"hotwash/internal/selection"
 	"hotwash/internal/usage"
 )
@@ -160,7 +161,7 @@ func (q *query) number(name string, otherwise float64) float64 {
 		return otherwise
 	}
 	v, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+	if err != nil || !geo.Finite(v) {
 		q.fail("%s must be a number, not %.40q", name, text)
 		return otherwise
 	}

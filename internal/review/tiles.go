@@ -16,6 +16,7 @@ import (
 
 	_ "github.com/mattn/go-sqlite3" // an MBTiles file is an SQLite database
 
+	"hotwash/internal/geo"
 	"hotwash/internal/usage"
 )
 
@@ -88,7 +89,7 @@ func (t *tileSet) describe(fileName string) error {
 	a.Name = cmp.Or(t.metadata("name"), fileName)
 	a.Attribution = html.UnescapeString(htmlTag.ReplaceAllString(t.metadata("attribution"), ""))
 	for part := range strings.SplitSeq(t.metadata("bounds"), ",") {
-		if degrees, err := strconv.ParseFloat(strings.TrimSpace(part), 64); err == nil && finite(degrees) {
+		if degrees, err := strconv.ParseFloat(strings.TrimSpace(part), 64); err == nil && geo.Finite(degrees) {
 			a.Bounds = append(a.Bounds, degrees)
 		}
 	}

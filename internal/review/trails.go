@@ -117,7 +117,7 @@ func (t *tracer) see(s *pdu.EntityState, step int) {
 		t.walkers[key] = w
 	}
 	speed := geo.FromVector(s.Velocity).Len()
-	if !finite(speed) {
+	if !geo.Finite(speed) {
 		speed = 0
 	}
 	moved, present := geo.Distance(w.location, s.Location), w.step == step-1

@@ -3,7 +3,6 @@ package state
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"hotwash/archive"
@@ -157,7 +156,7 @@ func (r *Report) add(item Item, kind pdu.Type, decoded any) {
 			emitter := Emitter{item, system.Number, system.Name, []Beam{}}
 			for _, b := range system.Beams {
 				if b.Active() {
-					emitter.Beams = append(emitter.Beams, Beam{b.Number, b.Function, finite(float64(b.Frequency))})
+					emitter.Beams = append(emitter.Beams, Beam{b.Number, b.Function, orNull(float64(b.Frequency))})
 				}
 			}
 			r.Emitters = append(r.Emitters, emitter)
@@ -205,9 +204,9 @@ func placeOf(l pdu.Location, o pdu.Orientation) Place {
 	return place
 }
 
-// finite returns nil for a value that JSON cannot hold.
-func finite(v float64) *float64 {
-	if math.IsNaN(v) || math.IsInf(v, 0) {
+// orNull returns nil for a value that JSON cannot hold.
+func orNull(v float64) *float64 {
+	if !geo.Finite(v) {
 		return nil
 	}
 	return &v

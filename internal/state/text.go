@@ -28,7 +28,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	}
 	heading(len(r.Radios), "RADIO OF\tEX\tNUMBER\tFREQUENCY\tSTATE")
 	for _, radio := range r.Radios {
-		row(radio.Item, "%d\t%.4f MHz\t%s", radio.Radio, float64(radio.Frequency)/1e6, radio.State)
+		row(radio.Item, "%d\t%s\t%s", radio.Radio, console.Frequency(radio.Frequency), radio.State)
 	}
 	heading(len(r.Emitters), "EMITTER OF\tEX\tSYSTEM\tNAME\tBEAMS")
 	for _, e := range r.Emitters {

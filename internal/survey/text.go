@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"hotwash/internal/console"
@@ -72,7 +71,7 @@ func (r *Report) writeRadios(out io.Writer) {
 	for _, radio := range r.Radios[:min(len(r.Radios), listed)] {
 		frequency := "-"
 		if radio.Frequency > 0 {
-			frequency = strconv.FormatFloat(float64(radio.Frequency)/1e6, 'f', -1, 64) + " MHz"
+			frequency = console.Frequency(radio.Frequency)
 		}
 		fmt.Fprintf(w, "%s #%d\t%d\t%s\t%s\t%s\n", radio.Entity, radio.Radio, radio.Exercise, frequency,
 			console.Count(radio.Signals), cmp.Or(radio.SignalsTo, "-"))
