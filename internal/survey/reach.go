@@ -20,25 +20,39 @@ func portIsFree(addr netip.AddrPort) (listen, unicast bool) {
 
 // A place is what decides how this machine can record a flow.
 type place struct {
-	inputs     []string
-	tapped     bool // the inputs are interfaces, not sockets
-	interfaces []net.Interface
+	inputs   []string
+	tapped   bool // the inputs are interfaces, not sockets
+	networks []network
+}
+
+// A network is one address of an interface, with its prefix.
+type network struct {
+	netip.Prefix
+	name string // of the interface
+}
+
+// networksOf asks the system once, where a report asks about every sender.
+func networksOf(interfaces []net.Interface) (all []network) {
+	for _, ifi := range interfaces {
+		for _, prefix := range udp.Prefixes(ifi) {
+			all = append(all, network{prefix, ifi.Name})
+		}
+	}
+	return all
 }
 
 // interfaceOf names the interface on whose network a sender is, or returns "".
 func (p place) interfaceOf(sender netip.Addr) string {
-	for _, ifi := range p.interfaces {
-		if slices.ContainsFunc(udp.Prefixes(ifi), func(n netip.Prefix) bool { return n.Contains(sender) }) {
-			return ifi.Name
+	for _, n := range p.networks {
+		if n.Contains(sender) {
+			return n.name
 		}
 	}
 	return ""
 }
 
 func (p place) owns(addr netip.Addr) bool {
-	return addr.IsLoopback() || slices.ContainsFunc(p.interfaces, func(ifi net.Interface) bool {
-		return slices.ContainsFunc(udp.Prefixes(ifi), func(n netip.Prefix) bool { return n.Addr() == addr })
-	})
+	return addr.IsLoopback() || slices.ContainsFunc(p.networks, func(n network) bool { return n.Addr() == addr })
 }
 
 // reach returns the --listen address that hears a flow, or else why only a tap does.

@@ -58,7 +58,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.report(place{inputs: names, tapped: tapped, interfaces: interfaces}, elapsed), nil
+	return t.report(place{inputs: names, tapped: tapped, networks: networksOf(interfaces)}, elapsed), nil
 }
 
 func (o Options) open() (source live.Source, tapped bool, err error) {

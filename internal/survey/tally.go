@@ -42,7 +42,7 @@ type radioTally struct {
 // A tally is what has been heard so far.
 type tally struct {
 	senders  map[senderKey]*senderTally
-	entities map[thingKey]senderKey // who first told of each
+	entities map[thingKey]bool
 	radios   map[thingKey]*radioTally
 	lost     int64
 	full     bool // a list has reached its limit
@@ -50,7 +50,7 @@ type tally struct {
 }
 
 func newTally() *tally {
-	return &tally{senders: map[senderKey]*senderTally{}, entities: map[thingKey]senderKey{}, radios: map[thingKey]*radioTally{}}
+	return &tally{senders: map[senderKey]*senderTally{}, entities: map[thingKey]bool{}, radios: map[thingKey]*radioTally{}}
 }
 
 // entry finds or makes an entry. Past the limit, it makes one that is not kept.
@@ -98,14 +98,14 @@ func (t *tally) addPDU(key senderKey, s *senderTally, raw pdu.Raw) {
 	case pdu.TypeEntityState, pdu.TypeEntityStateUpdate:
 		id, _ := raw.ID()
 		entity := thingKey{exercise: raw.Exercise(), id: id}
-		if _, known := t.entities[entity]; known {
+		if t.entities[entity] {
 			return
 		}
 		if len(t.entities) == maxEntities {
 			t.full = true
 			return
 		}
-		t.entities[entity] = key
+		t.entities[entity] = true
 		s.entities++
 	case pdu.TypeTransmitter:
 		var p pdu.Transmitter
