@@ -19,9 +19,9 @@ import (
 
 // The limits of Options.
 const (
-	MaxThresholds = 20
-	MaxTracks     = 1000
-	MaxFrameRate  = 1000
+	maxThresholds = 20
+	maxTracks     = 1000
+	maxFrameRate  = 1000
 )
 
 // Options describe the senders that are imagined.
@@ -53,18 +53,18 @@ func DefaultOptions() Options {
 // Check returns what is wrong with o.
 func (o Options) Check() error {
 	switch {
-	case len(o.Thresholds) == 0 || len(o.Thresholds) > MaxThresholds:
-		return fmt.Errorf("%d thresholds: want 1 to %d", len(o.Thresholds), MaxThresholds)
+	case len(o.Thresholds) == 0 || len(o.Thresholds) > maxThresholds:
+		return fmt.Errorf("%d thresholds: want 1 to %d", len(o.Thresholds), maxThresholds)
 	case slices.ContainsFunc(o.Thresholds, func(m float64) bool { return !(m >= 0.001 && m <= 1e5) }):
 		return fmt.Errorf("thresholds %v: want each from 0.001 to 100000 metres", o.Thresholds)
 	case !(o.Angle >= 0 && o.Angle <= 180):
 		return fmt.Errorf("angle %v: want 0 to 180 degrees", o.Angle)
 	case o.Heartbeat <= 0:
 		return fmt.Errorf("heartbeat %v: want more than zero", o.Heartbeat)
-	case !(o.FrameRate >= 1 && o.FrameRate <= MaxFrameRate):
-		return fmt.Errorf("frame rate %v: want 1 to %d", o.FrameRate, MaxFrameRate)
-	case o.Tracks < 1 || o.Tracks > MaxTracks:
-		return fmt.Errorf("%d tracks: want 1 to %d", o.Tracks, MaxTracks)
+	case !(o.FrameRate >= 1 && o.FrameRate <= maxFrameRate):
+		return fmt.Errorf("frame rate %v: want 1 to %d", o.FrameRate, maxFrameRate)
+	case o.Tracks < 1 || o.Tracks > maxTracks:
+		return fmt.Errorf("%d tracks: want 1 to %d", o.Tracks, maxTracks)
 	}
 	return nil
 }

@@ -92,7 +92,7 @@ func (f Frame) Body(o pdu.Orientation) Quat {
 
 // Attitude returns o against the frame's north and level.
 func (f Frame) Attitude(o pdu.Orientation) Attitude {
-	heading, pitch, roll := swapAxes.Mul(f.Body(o)).Euler()
+	heading, pitch, roll := swapAxes.Mul(f.Body(o)).euler()
 	heading *= Radian
 	if heading < 0 {
 		// Single precision leaves due north a hair to either side.

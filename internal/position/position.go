@@ -12,8 +12,8 @@ import (
 	"hotwash/internal/usage"
 )
 
-// Forms names what Parse accepts, for help and errors.
-const Forms = "90, 90.5, 1:30, 1:02:03, 1m30s, a UTC time such as 2026-03-01T14:05:00Z or 14:05:00Z, end, or a bookmark's name"
+// forms names what Parse accepts, for errors.
+const forms = "90, 90.5, 1:30, 1:02:03, 1m30s, a UTC time such as 2026-03-01T14:05:00Z or 14:05:00Z, end, or a bookmark's name"
 
 // Format gives a position as 1:02:03.456, or 2:03.456 under an hour. It rounds
 // toward zero, so the result never lies outside the recording.
@@ -144,7 +144,7 @@ func named(r *archive.Reader, name string, span archive.Span) (archive.Time, err
 	case "end":
 		return span.End, nil
 	}
-	return 0, usage.Errorf("%q is neither a position nor a bookmark: use %s; the recording runs from %s", name, Forms, describe(span))
+	return 0, usage.Errorf("%q is neither a position nor a bookmark: use %s; the recording runs from %s", name, forms, describe(span))
 }
 
 // FormatSeconds is Format for a position as JSON gives it.

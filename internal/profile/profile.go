@@ -22,8 +22,8 @@ const MaxSize = 8 << 20
 // Setting is the name under which an archive keeps its profile's Text.
 const Setting = "profile"
 
-// MaxKillWindow is the longest Rules.KillWindow.
-const MaxKillWindow = time.Minute
+// maxKillWindow is the longest Rules.KillWindow.
+const maxKillWindow = time.Minute
 
 // Profile is an exercise profile. Use Empty, not nil, where there is none.
 type Profile struct {
@@ -134,7 +134,7 @@ func read(name string, text []byte, open opener) (*Profile, error) {
 	p.readObjects(top.each("object"))
 
 	rules := top.sub("rules")
-	window := rules.number("kill_window_s", empty.Rules.KillWindow.Seconds(), 0, MaxKillWindow.Seconds())
+	window := rules.number("kill_window_s", empty.Rules.KillWindow.Seconds(), 0, maxKillWindow.Seconds())
 	p.Rules = Rules{
 		KillWindow:  time.Duration(window * float64(time.Second)),
 		BlastRadius: rules.number("blast_radius_m", empty.Rules.BlastRadius, 0, 1e5),

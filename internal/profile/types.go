@@ -102,8 +102,8 @@ func (p *Profile) readMunitions(tables []*table) {
 	}
 }
 
-// JointNames lists the joints of a figure, each after the one that it hangs from.
-var JointNames = []string{
+// jointNames lists the joints of a figure, each after the one that it hangs from.
+var jointNames = []string{
 	"pelvis", "waist", "chest", "neck", "head",
 	"left_clavicle", "left_shoulder", "left_elbow", "left_wrist",
 	"right_clavicle", "right_shoulder", "right_elbow", "right_wrist",
@@ -114,7 +114,7 @@ var JointNames = []string{
 // Figure says which articulated parts pose the entities of a type.
 type Figure struct {
 	Type   TypePattern
-	Joints []Joint // in the order of JointNames
+	Joints []Joint // in the order of jointNames
 }
 
 // Joint gives the parameter type (class plus metric) of the articulated part
@@ -133,7 +133,7 @@ func (p *Profile) readFigures(tables []*table) {
 		f := Figure{Type: readType(t, "a figure", seen)}
 		t.require("joints", "a figure")
 		joints := t.sub("joints")
-		for _, name := range JointNames {
+		for _, name := range jointNames {
 			if joints.has(name) {
 				f.Joints = append(f.Joints, readJoint(joints, name))
 			}

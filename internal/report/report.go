@@ -40,7 +40,7 @@ type Job struct {
 	// NoStudies leaves out network health and dead reckoning.
 	NoStudies bool
 	Types     *profile.TypeNames // nil for the built-in names
-	Output    string             // for Run
+	Output    string
 	Force     bool
 	Stderr    io.Writer // for progress and warnings
 }
@@ -50,11 +50,11 @@ func (j *Job) Run(ctx context.Context) error {
 	if err := outfile.NotAnInput(j.Output, j.Inputs...); err != nil {
 		return err
 	}
-	return outfile.Write(j.Output, j.Force, func(w io.Writer) error { return j.Write(ctx, w) })
+	return outfile.Write(j.Output, j.Force, func(w io.Writer) error { return j.write(ctx, w) })
 }
 
-// Write reads every recording, and only then writes the report.
-func (j *Job) Write(ctx context.Context, w io.Writer) error {
+// write reads every recording, and only then writes the report.
+func (j *Job) write(ctx context.Context, w io.Writer) error {
 	names, err := source.Names(j.Inputs)
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ func written(t *testing.T, j Job, inputs ...string) document {
 	t.Helper()
 	var out bytes.Buffer
 	j.Inputs, j.Stderr = inputs, io.Discard
-	if err := j.Write(t.Context(), &out); err != nil {
+	if err := j.write(t.Context(), &out); err != nil {
 		t.Fatal(err)
 	}
 	if at := notANumber.FindIndex(out.Bytes()); at != nil {

@@ -29,8 +29,8 @@ func roleOf(r *http.Request) role {
 	return given
 }
 
-// MayControl reports whether a request that a Server let in may change things.
-func MayControl(r *http.Request) bool { return roleOf(r) == roleControl }
+// mayControl reports whether a request that a Server let in may change things.
+func mayControl(r *http.Request) bool { return roleOf(r) == roleControl }
 
 // access decides who is let in.
 type access struct {

@@ -57,7 +57,7 @@ func TestAccess_NeedsATokenOffLoopback(t *testing.T) {
 		}
 	}
 	r := newRig(t, Options{Path: dir, Listen: Listen{Address: ":0"}})
-	r.HandleJSON("GET", "/console", func(q *http.Request, _ func(any) error) (any, error) { return MayControl(q), nil })
+	r.HandleJSON("GET", "/console", func(q *http.Request, _ func(any) error) (any, error) { return mayControl(q), nil })
 	stranger := *r
 	for _, stranger.token = range []string{"", "wrong", r.token[:10]} {
 		for _, path := range []string{"/", "/assets/a.js", apiRoot + "/console", "/?token=", apiRoot + "/server", apiRoot + trial, apiRoot + trial + "/room"} {

@@ -33,7 +33,7 @@ type edit struct {
 // mayEdit says why the asker cannot change the recording, if so.
 func (q *query) mayEdit() error {
 	switch {
-	case !MayControl(q.r):
+	case !mayControl(q.r):
 		return refuse(http.StatusForbidden, "this link may only watch")
 	case len(q.sites) > 0:
 		return refuse(http.StatusConflict, "a view of some sites cannot be changed: show all sites first")

@@ -123,7 +123,7 @@ func (s *Server) Close() {
 // only GET. body reads the request's JSON, and a usage error gives status 400.
 func (s *Server) HandleJSON(method, path string, answer func(r *http.Request, body func(into any) error) (any, error)) {
 	s.mux.Handle(method+" "+apiRoot+path, handler(func(w http.ResponseWriter, r *http.Request) error {
-		if method != http.MethodGet && !MayControl(r) {
+		if method != http.MethodGet && !mayControl(r) {
 			return refuse(http.StatusForbidden, "this link may only watch")
 		}
 		out, err := answer(r, (&query{w: w, r: r}).body)
@@ -187,7 +187,7 @@ func (s *Server) describe(w http.ResponseWriter, r *http.Request) error {
 	if out.Console = s.options.Console; out.Open == "" {
 		out.Open = s.options.Open
 	}
-	if MayControl(r) {
+	if mayControl(r) {
 		out.WatchToken = s.access.watch
 	}
 	if s.tiles != nil {

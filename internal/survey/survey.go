@@ -18,8 +18,8 @@ import (
 	"hotwash/internal/udp"
 )
 
-// DefaultDuration spans two of the usual 5 s heartbeats.
-const DefaultDuration = 12 * time.Second
+// defaultDuration spans two of the usual 5 s heartbeats.
+const defaultDuration = 12 * time.Second
 
 // usualPorts are tried when there is no packet socket to hear them all.
 var usualPorts = []uint16{3000, 3001, 3002, 3003, 6993, 6994, 62040}
@@ -39,7 +39,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 		return nil, err
 	}
 	if opts.Duration == 0 {
-		opts.Duration = DefaultDuration
+		opts.Duration = defaultDuration
 	}
 	ctx, cancel := context.WithTimeout(ctx, opts.Duration)
 	defer cancel()

@@ -38,9 +38,9 @@ func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, &cleaner{})
 }
 
-// ReadAll returns all of r's text as NewReader gives it. It refuses a text of
+// readAll returns all of r's text as NewReader gives it. It refuses a text of
 // more than limit bytes without reading the rest.
-func ReadAll(r io.Reader, limit int64) ([]byte, error) {
+func readAll(r io.Reader, limit int64) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(NewReader(r), limit+1))
 	if err != nil {
 		return nil, err
@@ -51,14 +51,14 @@ func ReadAll(r io.Reader, limit int64) ([]byte, error) {
 	return text, nil
 }
 
-// ReadFile is ReadAll on a file. Its errors name the file.
+// ReadFile is readAll on a file. Its errors name the file.
 func ReadFile(path string, limit int64) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := ReadAll(f, limit)
+	text, err := readAll(f, limit)
 	if errors.Is(err, ErrTooLarge) {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}

@@ -29,7 +29,7 @@ func TestReadAll_SavedForms(t *testing.T) {
 			"\xac\x20\x00\x00\n\x00\x00\x00c\x00\x00\x00\n\x00\x00\x00",
 	} {
 		for _, r := range []io.Reader{strings.NewReader(saved), iotest.OneByteReader(strings.NewReader(saved))} {
-			if got, err := ReadAll(r, 100); err != nil || string(got) != want {
+			if got, err := readAll(r, 100); err != nil || string(got) != want {
 				t.Errorf("%s: got %q, %v", name, got, err)
 			}
 		}
@@ -38,7 +38,7 @@ func TestReadAll_SavedForms(t *testing.T) {
 
 func TestReadAll_KeepsAnEarlyError(t *testing.T) {
 	broken := errors.New("broken")
-	if _, err := ReadAll(io.MultiReader(strings.NewReader("a"), iotest.ErrReader(broken)), 9); !errors.Is(err, broken) {
+	if _, err := readAll(io.MultiReader(strings.NewReader("a"), iotest.ErrReader(broken)), 9); !errors.Is(err, broken) {
 		t.Errorf("got %v", err)
 	}
 }
