@@ -229,6 +229,14 @@ func (g *gatherer) trials() error {
 	return err
 }
 
+func (g *gatherer) clips() error {
+	channels, err := g.r.Channels(g.s.Exercises)
+	for _, c := range channels {
+		g.Clips += int(c.Clips)
+	}
+	return err
+}
+
 func (g *gatherer) bookmarks() error {
 	marks, err := g.r.Bookmarks()
 	g.Bookmarks = len(marks)

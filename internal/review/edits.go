@@ -10,7 +10,6 @@ import (
 
 	"hotwash/archive"
 	"hotwash/internal/annotate"
-	"hotwash/internal/cli"
 	"hotwash/internal/position"
 	"hotwash/internal/selection"
 	"hotwash/internal/usage"
@@ -191,19 +190,6 @@ func (e *edit) openTrials() (archive.Trials, error) {
 
 func (e *edit) naming(t archive.Trial) archive.TrialChange {
 	return archive.TrialChange{Exercise: t.Exercise, Number: t.Number, Name: &e.Name}
-}
-
-// exercises are those that are served, or the one that the request names.
-func (q *query) exercises() ([]uint8, error) {
-	text := q.values.Get("exercise")
-	if text == "" {
-		return q.server.options.Exercises, nil
-	}
-	exercise, err := cli.ParseExercise(text)
-	if err != nil || !q.serves(exercise) {
-		return nil, usage.Errorf("%.40q is not the ID of an exercise that is served", text)
-	}
-	return []uint8{exercise}, nil
 }
 
 func nameTrial(e *edit) (any, error) {
