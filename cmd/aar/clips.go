@@ -36,9 +36,7 @@ func newClipsCommand() *cobra.Command {
 		},
 	}
 	cli.ChannelFlags(cmd, &choice)
-	cli.RangeFlags(cmd, &request)
-	cli.ScopeFlags(cmd, &request)
-	cli.EntityFlag(cmd, &request.Entities)
+	studyFlags(cmd, &request)
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd
 }

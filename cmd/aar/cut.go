@@ -42,9 +42,3 @@ The new one opens with all that stood at its start, and has its voice, bookmarks
 	cli.SelectionFlags(cmd, &request)
 	return cmd
 }
-
-func archiveOutputFlags(cmd *cobra.Command, out *assemble.Output) {
-	cmd.Flags().StringVarP(&out.Path, "output", "o", "", "the `archive` to write")
-	cobra.CheckErr(cmd.MarkFlagRequired("output"))
-	cli.ForceFlag(cmd, &out.Force)
-}

@@ -8,7 +8,6 @@ import (
 	"hotwash/internal/cli"
 	"hotwash/internal/console"
 	"hotwash/internal/drstudy"
-	"hotwash/internal/position"
 	"hotwash/internal/selection"
 	"hotwash/internal/source"
 	"hotwash/internal/usage"
@@ -33,7 +32,7 @@ and gives updates a second against error, by kind of vehicle. It cannot see fine
 				return usage.Errorf("%w", err)
 			}
 			return source.With(cmd.Context(), args[0], request, cmd.ErrOrStderr(), func(_ *source.Recording, s *selection.Selection) error {
-				progress := console.NewProgress(cmd.ErrOrStderr(), "Studying")
+				progress := console.NewProgress(cmd.ErrOrStderr(), "studying")
 				options.Progress = progress.Set
 				result, err := drstudy.Run(cmd.Context(), s, options)
 				progress.Done()
@@ -48,15 +47,10 @@ and gives updates a second against error, by kind of vehicle. It cannot see fine
 	flags.Float64SliceVar(&options.Thresholds, "thresholds", options.Thresholds, "the errors to try, in `metres`")
 	flags.Lookup("thresholds").DefValue = fmt.Sprint(options.Thresholds)
 	flags.Float64Var(&options.Angle, "angle", options.Angle, "also update when off by so many `degrees`; 0 ignores orientation")
-	flags.Func("heartbeat", fmt.Sprintf("the longest `time` between updates (default %v)", options.Heartbeat), func(text string) (err error) {
-		options.Heartbeat, err = position.ParseOffset(text)
-		return err
-	})
+	lengthFlag(cmd, &options.Heartbeat, "heartbeat", "the longest `time` between updates")
 	flags.Float64Var(&options.FrameRate, "frame-rate", options.FrameRate, "how many `times` a second a sender checks its error")
 	flags.IntVar(&options.Tracks, "tracks", options.Tracks, "follow at most this many entities of each kind at once")
-	cli.RangeFlags(cmd, &request)
-	cli.ScopeFlags(cmd, &request)
-	cli.EntityFlag(cmd, &request.Entities)
+	studyFlags(cmd, &request)
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd
 }

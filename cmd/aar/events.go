@@ -41,9 +41,7 @@ func newEventsCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Team, "team", "", "only what the profile's team of this `name` did or suffered")
 	cmd.Flags().StringVar(&options.Outcome, "outcome", "", "only this `outcome`, such as hit, miss, blast, enter or open")
 	cmd.Flags().StringVar(&options.Contains, "contains", "", "only events whose line holds this `text`")
-	cli.RangeFlags(cmd, &request)
-	cli.ScopeFlags(cmd, &request)
-	cli.EntityFlag(cmd, &request.Entities)
+	studyFlags(cmd, &request)
 	cli.SISOFlag(cmd, &siso)
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd

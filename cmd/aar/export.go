@@ -42,9 +42,7 @@ Tables:
 		},
 	}
 	cmd.Flags().StringVar(&job.Format, "format", "", "one of "+strings.Join(export.Formats(), ", ")+" (default: the output's extension)")
-	cmd.Flags().StringVarP(&job.Output, "output", "o", "", "the `file` or folder to write; - is standard output")
-	cobra.CheckErr(cmd.MarkFlagRequired("output"))
-	cli.ForceFlag(cmd, &job.Force)
+	outputFlags(cmd, &job.Output, &job.Force, "the `file` or folder to write; - is standard output")
 	cli.SelectionFlags(cmd, &job.Selection)
 	cmd.Flags().StringSliceVar(&job.Tables, "tables", nil, "only the tables of these `names`, or all (default: all but parts)")
 	lengthFlag(cmd, &job.Step, "step", "give tracks at this fixed `interval`, such as 0.5 or 100ms (default: as recorded)")

@@ -1,16 +1,13 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"time"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"hotwash/internal/cli"
 	"hotwash/internal/console"
 	"hotwash/internal/health"
-	"hotwash/internal/position"
 	"hotwash/internal/selection"
 	"hotwash/internal/source"
 )
@@ -38,10 +35,7 @@ A figure that the timestamps do not allow is shown as "-". Faults that it finds 
 				if progress.Done(); err != nil {
 					return err
 				}
-				if asJSON {
-					return console.JSON(cmd.OutOrStdout(), result)
-				}
-				return result.WriteText(cmd.OutOrStdout(), all)
+				return printResult(cmd, asJSON, result, func(w io.Writer) error { return result.WriteText(w, all) })
 			})
 		},
 	}
@@ -49,22 +43,7 @@ A figure that the timestamps do not allow is shown as "-". Faults that it finds 
 	lengthFlag(cmd, &options.StationaryHeartbeat, "heartbeat-stationary", "the same `time` for a DIS 7 entity at rest")
 	lengthFlag(cmd, &options.Delay, "delay", "count the PDUs that are delayed by more than this `time`")
 	cmd.Flags().BoolVar(&all, "all", false, "show every line of long lists")
-	cli.RangeFlags(cmd, &request)
-	cli.ScopeFlags(cmd, &request)
-	cli.EntityFlag(cmd, &request.Entities)
+	studyFlags(cmd, &request)
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd
-}
-
-// lengthFlag adds a flag for a time above zero.
-func lengthFlag(cmd *cobra.Command, length *time.Duration, name, usage string) {
-	if *length != 0 {
-		usage += fmt.Sprintf(" (default %v)", *length)
-	}
-	cmd.Flags().Func(name, usage, func(text string) (err error) {
-		if *length, err = position.ParseOffset(text); err == nil && *length <= 0 {
-			return errors.New("want a time above 0")
-		}
-		return err
-	})
 }

@@ -30,14 +30,10 @@ For a PDF, print it from a browser.`,
 			return job.Run(cmd.Context())
 		},
 	}
-	cmd.Flags().StringVarP(&job.Output, "output", "o", "", "the `file` to write; - is standard output")
-	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	outputFlags(cmd, &job.Output, &job.Force, "the `file` to write; - is standard output")
 	cmd.Flags().StringVar(&job.Title, "title", "", "the report's `heading` (default: the profile's name)")
 	cmd.Flags().BoolVar(&job.NoStudies, "no-studies", false, "leave out network health and dead reckoning")
-	cli.ForceFlag(cmd, &job.Force)
-	cli.RangeFlags(cmd, &job.Selection)
-	cli.ScopeFlags(cmd, &job.Selection)
-	cli.EntityFlag(cmd, &job.Selection.Entities)
+	studyFlags(cmd, &job.Selection)
 	cli.SISOFlag(cmd, &siso)
 	return cmd
 }

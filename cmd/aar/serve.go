@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"hotwash/internal/cli"
 	"hotwash/internal/replay"
 	"hotwash/internal/replayflags"
 	"hotwash/internal/review"
@@ -71,12 +70,4 @@ of replay's flags apply to it. In a folder, that is the main room last commanded
 	})
 	cobra.CheckErr(flags.MarkHidden("hold")) // a room always does
 	return cmd
-}
-
-// sceneryFlags adds the flags for what the page shows beside a recording.
-func sceneryFlags(cmd *cobra.Command, options *review.Options) {
-	flags := cmd.Flags()
-	flags.StringVar(&options.Map, "map", "", "draw this raster MBTiles `file` under the plan view")
-	flags.StringVar(&options.Models, "models", "", "use the glTF files in this `folder`: scene.glb, trial.db.glb, or a type such as 1.1.225.glb")
-	cli.SISOFlag(cmd, &options.SISO)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,6 @@ import (
 	"hotwash/internal/profile"
 	"hotwash/internal/selection"
 	"hotwash/internal/source"
-	"hotwash/internal/usage"
 )
 
 func init() { register(newSummaryCommand) }
@@ -48,19 +46,15 @@ Columns that are empty throughout are left out; --json has every measure of ever
 					}
 					return err
 				})
-				if usage.Is(err) && len(args) > 1 {
-					return fmt.Errorf("%s: %w", path, err)
-				} else if err != nil {
-					return err
+				if err != nil {
+					return source.Blame(err, path, len(args))
 				}
 			}
 			return printResult(cmd, asJSON, whole, func(w io.Writer) error { return whole.WriteText(w, all) })
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "show every row of long tables")
-	cli.RangeFlags(cmd, &request)
-	cli.ScopeFlags(cmd, &request)
-	cli.EntityFlag(cmd, &request.Entities)
+	studyFlags(cmd, &request)
 	cli.SISOFlag(cmd, &siso)
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd

@@ -58,7 +58,7 @@ func (t *trialsCommand) list(cmd *cobra.Command, paths []string) error {
 			return list.Add(path, r.Reader, s.Exercises)
 		})
 		if err != nil {
-			return err
+			return source.Blame(err, path, len(paths))
 		}
 	}
 	return printResult(cmd, t.asJSON, list, list.WriteText)

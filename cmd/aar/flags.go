@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/assemble"
+	"hotwash/internal/cli"
+	"hotwash/internal/position"
+	"hotwash/internal/review"
+	"hotwash/internal/selection"
+)
+
+// lengthFlag adds a flag for a time above zero.
+func lengthFlag(cmd *cobra.Command, length *time.Duration, name, usage string) {
+	if *length != 0 {
+		usage += fmt.Sprintf(" (default %v)", *length)
+	}
+	cmd.Flags().Func(name, usage, func(text string) (err error) {
+		if *length, err = position.ParseOffset(text); err == nil && *length <= 0 {
+			return errors.New("want a time above 0")
+		}
+		return err
+	})
+}
+
+// outputFlags adds -o, which must be given, and --force.
+func outputFlags(cmd *cobra.Command, path *string, force *bool, usage string) {
+	cmd.Flags().StringVarP(path, "output", "o", "", usage)
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	cli.ForceFlag(cmd, force)
+}
+
+func archiveOutputFlags(cmd *cobra.Command, out *assemble.Output) {
+	outputFlags(cmd, &out.Path, &out.Force, "the `archive` to write")
+}
+
+// studyFlags adds the flags that choose what is listed or measured: a range,
+// exercises, sites and entities.
+func studyFlags(cmd *cobra.Command, request *selection.Request) {
+	cli.RangeFlags(cmd, request)
+	cli.ScopeFlags(cmd, request)
+	cli.EntityFlag(cmd, &request.Entities)
+}
+
+// sceneryFlags adds the flags for what the page shows beside a recording.
+func sceneryFlags(cmd *cobra.Command, options *review.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.Map, "map", "", "draw this raster MBTiles `file` under the plan view")
+	flags.StringVar(&options.Models, "models", "", "use the glTF files in this `folder`: scene.glb, trial.db.glb, or a type such as 1.1.225.glb")
+	cli.SISOFlag(cmd, &options.SISO)
+}
