@@ -34,6 +34,7 @@ type flags struct {
 	interfaces []string
 	taps       []string
 	survey     bool
+	trials     trialFlags
 	job        source.Import
 	json       bool
 }
@@ -97,6 +98,16 @@ func (f *flags) check(cmd *cobra.Command) error {
 	return nil
 }
 
+func (f *flags) listensNowhere() bool { return slices.Equal(f.listen, []string{"none"}) }
+
+// asksForLive reports whether a flag needs the network or the clock, where sound
+// files alone would be read at once.
+func (f *flags) asksForLive(cmd *cobra.Command) bool {
+	return f.trials.shapeFiles() || slices.ContainsFunc(liveOnly, func(name string) bool {
+		return cmd.Flags().Changed(name) && (name != "listen" || !f.listensNowhere())
+	})
+}
+
 func (f *flags) liveOptions(cmd *cobra.Command) (live.Options, error) {
 	opts := f.live
 	opts.Recorder, opts.Site, opts.Stderr = f.recorder, f.site, cmd.ErrOrStderr()
@@ -113,7 +124,7 @@ func (f *flags) liveOptions(cmd *cobra.Command) (live.Options, error) {
 // listenConfig returns the addresses of --listen, whose default is only for sockets.
 func (f *flags) listenConfig(cmd *cobra.Command) (udp.Config, error) {
 	config := udp.Config{Interfaces: f.interfaces}
-	if slices.Equal(f.listen, []string{"none"}) || !cmd.Flags().Changed("listen") && (f.survey || len(f.taps) > 0) {
+	if f.listensNowhere() || !cmd.Flags().Changed("listen") && (f.survey || len(f.taps) > 0) {
 		return config, nil
 	}
 	for _, text := range f.listen {

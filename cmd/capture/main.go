@@ -12,20 +12,10 @@ import (
 
 func main() { cli.Main(newCommand()) }
 
-// A feature adds its flags to the command. The function that it returns is
-// called before a live recording, to apply them; a cleanup that it passes to
-// onExit runs after the recording, or after a failure to begin it.
-type feature func(*cobra.Command) (apply func(opts *live.Options, onExit func(cleanup func())) error)
-
-var features []feature
-
-// addFeature is called from the init function of a feature's own file.
-func addFeature(f feature) { features = append(features, f) }
-
 func newCommand() *cobra.Command {
 	var f flags
 	var v voiceFlags
-	var trials trialFlags
+	var s siteFlags
 	cmd := &cobra.Command{
 		Use:   "capture ARCHIVE",
 		Short: "Record a DIS exercise from the network, or import capture files",
@@ -56,12 +46,9 @@ On a terminal there are ` + live.KeysHelp + ".",
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
 	f.add(cmd)
-	trials.add(cmd)
+	f.trials.add(cmd)
 	v.add(cmd)
-	var appliers []func(*live.Options, func(func())) error
-	for _, add := range features {
-		appliers = append(appliers, add(cmd))
-	}
+	s.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if v.listDevices {
 			return audiodev.Print(cmd.OutOrStdout(), audiodev.Input, f.json)
@@ -72,7 +59,8 @@ On a terminal there are ` + live.KeysHelp + ".",
 		if f.survey {
 			return runSurvey(cmd, &f)
 		}
-		if err := trials.open(cmd, &f); err != nil {
+		f.job.Inputs = append(f.job.Inputs, args[1:]...) // as after --read *.pcap
+		if err := f.trials.open(cmd, &f); err != nil {
 			return err
 		}
 		defer v.close(cmd)
@@ -80,8 +68,7 @@ On a terminal there are ` + live.KeysHelp + ".",
 			return err
 		}
 		if len(f.job.Inputs) > 0 {
-			f.job.Inputs = append(f.job.Inputs, args[1:]...) // as after --read *.pcap
-			return runImport(cmd, args[0], &f, trials.Trials)
+			return runImport(cmd, args[0], &f)
 		}
 		if v.alone() {
 			return v.runAlone(cmd, args[0], &f)
@@ -91,21 +78,15 @@ On a terminal there are ` + live.KeysHelp + ".",
 			return err
 		}
 		v.extend(cmd, &f, &opts)
-		var cleanups []func()
-		defer func() {
-			for _, cleanup := range cleanups {
-				cleanup()
-			}
-		}()
-		for _, apply := range appliers {
-			if err := apply(&opts, func(cleanup func()) { cleanups = append(cleanups, cleanup) }); err != nil {
-				return err
-			}
-		}
 		if opts.Open == nil && len(opts.Extensions) == 0 {
 			return usage.Errorf("--listen none leaves nothing to record")
 		}
-		defer trials.extend(&opts)()
+		finish, err := s.extend(cmd, &opts)
+		if err != nil {
+			return err
+		}
+		defer finish()
+		defer f.trials.extend(&opts)()
 		return runLive(cmd, args[0], opts, f.json)
 	}
 	return cmd

@@ -67,11 +67,11 @@ func runSurvey(cmd *cobra.Command, f *flags) error {
 	return report.WriteText(cmd.OutOrStdout())
 }
 
-func runImport(cmd *cobra.Command, path string, f *flags, trials live.Trials) (err error) {
-	job := f.job
+func runImport(cmd *cobra.Command, path string, f *flags) (err error) {
+	job, trials := f.job, f.trials
 	job.Recorder, job.Site, job.Stderr = f.recorder, f.site, cmd.ErrOrStderr()
 	imported, files := source.Imported{}, []string{path}
-	if trials.Wait || trials.Split {
+	if trials.shapeFiles() {
 		imported, files, err = job.ByTrials(cmd.Context(), path, trials.Wait, trials.Split)
 	} else {
 		imported, err = job.Into(cmd.Context(), path)

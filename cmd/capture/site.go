@@ -20,62 +20,68 @@ import (
 	"hotwash/internal/usage"
 )
 
-func init() { addFeature(addSite) }
-
 // playFlags are those of replay that a site may set, each with play- before its name.
 var playFlags = []string{"to", "interface", "ttl", "remap", "remap-exercise"}
 
-func addSite(cmd *cobra.Command) func(*live.Options, func(func())) error {
-	var hub string
-	var access site.Access
-	var o agent.Options
-	flags := cmd.Flags()
-	flags.StringVar(&hub, "hub", "", "also send the recording to the hub at this `URL`, such as nats://hub.lab:4222; needs --site")
-	access.Register(flags)
+// siteFlags make a live recording one site of a hub.
+type siteFlags struct {
+	hub       string
+	access    site.Access
+	agent     agent.Options
+	player    *replay.Job
+	playNames []string
+}
+
+func (s *siteFlags) add(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &s.agent
+	flags.StringVar(&s.hub, "hub", "", "also send the recording to the hub at this `URL`, such as nats://hub.lab:4222; needs --site")
+	s.access.Register(flags)
 	flags.DurationVar(&o.SyncEvery, "sync-every", agent.DefaultSyncEvery, "measure the clock against the hub's this often")
 	flags.DurationVar(&o.Drain, "drain", agent.DefaultDrain, "after a stop, go on sending to the hub for up to this long")
 	flags.Var(cli.List(&o.Simulators, udp.ParseAddr), "simulators", "send the console's Start and Stop to this `HOST:PORT` (repeatable)")
-	player, playNames := addPlayFlags(cmd)
+	s.player, s.playNames = addPlayFlags(cmd)
 
-	needHub := slices.Concat([]string{"sync-every", "drain", "simulators"}, site.AccessFlags, playNames)
+	needHub := slices.Concat([]string{"sync-every", "drain", "simulators"}, site.AccessFlags, s.playNames)
 	cmd.PreRunE = func(_ *cobra.Command, _ []string) error {
 		if i := slices.IndexFunc(needHub, flags.Changed); i >= 0 && !flags.Changed("hub") {
 			return usage.Errorf("--%s needs --hub", needHub[i])
 		}
 		return nil
 	}
-	return func(recording *live.Options, onExit func(func())) (err error) {
-		switch {
-		case !flags.Changed("hub") || recording.Open == nil && len(recording.Extensions) == 0:
-			return nil
-		case recording.Site == "":
-			return usage.Errorf("--hub needs --site, a name for this place")
-		case o.SyncEvery < 100*time.Millisecond || o.SyncEvery > time.Hour:
-			return usage.Errorf("--sync-every is from 100ms to 1h")
-		case o.Drain < 0:
-			return usage.Errorf("--drain must not be negative")
-		}
-		if err := site.CheckName(recording.Site); err != nil {
-			return usage.Errorf("--site: %w", err)
-		}
-		if o.Hub, err = access.Resolve(hub); errors.Is(err, site.ErrNoCredentials) {
-			o.Refused = err // an exercise cannot be run twice, so record all the same
-		} else if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(playNames, flags.Changed) {
-			if !flags.Changed("play-to") && !flags.Changed("play-audio") && !flags.Changed("play-audio-device") {
-				return usage.Errorf("playback needs --play-to or --play-audio")
-			}
-			if err := player.Emit.Check(); err != nil {
-				return err
-			}
-			o.Player, player.Stderr = player, recording.Stderr
-		}
-		o.Site, o.Stderr = recording.Site, recording.Stderr
-		onExit(agent.New(o, recording).Finish)
-		return nil
+}
+
+// extend returns what to call after the recording, or after a failure to begin it.
+func (s *siteFlags) extend(cmd *cobra.Command, recording *live.Options) (finish func(), err error) {
+	flags, o := cmd.Flags(), s.agent
+	switch {
+	case !flags.Changed("hub"):
+		return func() {}, nil
+	case recording.Site == "":
+		return nil, usage.Errorf("--hub needs --site, a name for this place")
+	case o.SyncEvery < 100*time.Millisecond || o.SyncEvery > time.Hour:
+		return nil, usage.Errorf("--sync-every is from 100ms to 1h")
+	case o.Drain < 0:
+		return nil, usage.Errorf("--drain must not be negative")
 	}
+	if err := site.CheckName(recording.Site); err != nil {
+		return nil, usage.Errorf("--site: %w", err)
+	}
+	if o.Hub, err = s.access.Resolve(s.hub); errors.Is(err, site.ErrNoCredentials) {
+		o.Refused = err // an exercise cannot be run twice, so record all the same
+	} else if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(s.playNames, flags.Changed) {
+		if !flags.Changed("play-to") && !flags.Changed("play-audio") && !flags.Changed("play-audio-device") {
+			return nil, usage.Errorf("playback needs --play-to or --play-audio")
+		}
+		if err := s.player.Emit.Check(); err != nil {
+			return nil, err
+		}
+		o.Player, s.player.Stderr = s.player, recording.Stderr
+	}
+	o.Site, o.Stderr = recording.Site, recording.Stderr
+	return agent.New(o, recording).Finish, nil
 }
 
 func addPlayFlags(cmd *cobra.Command) (job *replay.Job, names []string) {

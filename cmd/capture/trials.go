@@ -12,7 +12,7 @@ import (
 	"hotwash/internal/usage"
 )
 
-// trialFlags are not a feature, because they also apply to an import.
+// trialFlags apply to a live recording and to an import.
 type trialFlags struct {
 	live.Trials
 	profile string
@@ -24,9 +24,12 @@ func (t *trialFlags) add(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&t.Split, "split-trials", false, "write a file for each trial: NAME-001.db, NAME-002.db and so on")
 }
 
+// shapeFiles reports whether trials decide what goes into which file.
+func (t *trialFlags) shapeFiles() bool { return t.Wait || t.Split }
+
 // open checks the flags and reads the profile, before any file is touched.
 func (t *trialFlags) open(cmd *cobra.Command, f *flags) error {
-	if (t.Wait || t.Split) && len(f.job.Inputs) > 0 && (f.recorder.Append || slices.Contains(f.job.Inputs, "-")) {
+	if t.shapeFiles() && len(f.job.Inputs) > 0 && (f.recorder.Append || slices.Contains(f.job.Inputs, "-")) {
 		return usage.Errorf("with --read, --wait-for-start and --split-trials need whole files, and cannot go with --append or standard input")
 	}
 	if !cmd.Flags().Changed("profile") {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"hotwash/internal/cli"
 	"hotwash/internal/console"
@@ -23,8 +22,7 @@ var needMics = []string{
 	"mic-rate", "keep-audio", "gate-margin", "gate-threshold", "gate-hysteresis", "gate-pre-roll", "gate-hang",
 }
 
-// voiceFlags are not a feature, because they also apply to an import and can
-// stand alone.
+// voiceFlags apply to a live recording and to an import, and can stand alone.
 type voiceFlags struct {
 	microphone.Config
 	order       voice.BitOrder
@@ -68,7 +66,7 @@ func (v *voiceFlags) open(cmd *cobra.Command, f *flags, path string) (err error)
 	case importing:
 		v.Live = len(v.Devices) > 0
 	default:
-		v.Live = v.IsLive() || asksForLive(cmd, f)
+		v.Live = v.IsLive() || f.asksForLive(cmd)
 	}
 	if v.rig, err = microphone.Open(v.Config); err != nil {
 		return err
@@ -77,14 +75,6 @@ func (v *voiceFlags) open(cmd *cobra.Command, f *flags, path string) (err error)
 		f.job.Beside = v.rig.Beside(cmd.Context(), cmd.ErrOrStderr())
 	}
 	return outfile.NotAnInput(path, v.rig.Paths()...)
-}
-
-// asksForLive reports whether a flag was given that only a live recording takes.
-func asksForLive(cmd *cobra.Command, f *flags) (asked bool) {
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		asked = asked || flag.Name == "wait-for-start" || flag.Name == "split-trials" || slices.Contains(liveOnly, flag.Name) && (flag.Name != "listen" || !slices.Equal(f.listen, []string{"none"}))
-	})
-	return asked
 }
 
 // alone reports whether there are only sound files to record.
@@ -100,7 +90,7 @@ func (v *voiceFlags) runAlone(cmd *cobra.Command, path string, f *flags) error {
 
 func (v *voiceFlags) extend(cmd *cobra.Command, f *flags, opts *live.Options) {
 	if v.rig != nil {
-		opts.Extensions = append(opts.Extensions, v.rig.Extension(!asksForLive(cmd, f)))
+		opts.Extensions = append(opts.Extensions, v.rig.Extension(!f.asksForLive(cmd)))
 	}
 }
 

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"hotwash/internal/usage"
+)
+
+func TestFlags_AskForLive(t *testing.T) {
+	for args, want := range map[string]bool{
+		"": false, "--site alpha": false, "--listen none": false, "--wait-for-start=false": false,
+		"--listen :3000": true, "--listen none --duration 1m": true, "--wait-for-start": true, "--split-trials": true,
+	} {
+		var f flags
+		var cmd cobra.Command
+		f.add(&cmd)
+		f.trials.add(&cmd)
+		if err := cmd.ParseFlags(strings.Fields(args)); err != nil || f.asksForLive(&cmd) != want {
+			t.Errorf("%q: want %v: %v", args, want, err)
+		}
+	}
+}
+
+func TestCapture_ChecksTheInputsThatFollowTheFirstRead(t *testing.T) {
+	dir, cmd := t.TempDir(), newCommand()
+	cmd.SetArgs([]string{filepath.Join(dir, "a.db"), "--split-trials", "--read", filepath.Join(dir, "a.pcap"), "-"})
+	cmd.SetOut(io.Discard)
+	cmd.SetErr(io.Discard)
+	if err := cmd.ExecuteContext(t.Context()); !usage.Is(err) || !strings.Contains(err.Error(), "need whole files") {
+		t.Errorf("standard input was taken with --split-trials: %v", err)
+	}
+}
