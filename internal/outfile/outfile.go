@@ -67,6 +67,12 @@ func Make(path string, force bool, build func(name string) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return build(path)
 	}
+	// A link, such as /dev/stdout, must not itself be replaced.
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return fmt.Errorf("write through the link %s: %w", info.Name(), err)
+		}
+	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("write %s: folder %s: %w", path, filepath.Dir(path), errors.Unwrap(err))
 	}

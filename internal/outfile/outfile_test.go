@@ -40,3 +40,27 @@ func TestWrite_ReplacesOnlyWhenForcedAndFinished(t *testing.T) {
 		t.Errorf("a folder in use: %v", err)
 	}
 }
+
+func TestWrite_GoesThroughALink(t *testing.T) {
+	dir := t.TempDir()
+	file, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
+	if err := os.Symlink(file, link); err != nil {
+		t.Skip(err)
+	}
+	write := func(path, text string) error {
+		return Write(path, true, func(w io.Writer) error {
+			_, err := io.WriteString(w, text)
+			return err
+		})
+	}
+	if err := write(link, "lost"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("through a link to nothing: %v", err)
+	}
+	if err := errors.Join(write(file, "old"), write(link, "new")); err != nil {
+		t.Fatal(err)
+	}
+	got, _ := os.ReadFile(file)
+	if to, err := os.Readlink(link); to != file || string(got) != "new" {
+		t.Errorf("the link leads to %q (%v), and the file holds %q", to, err, got)
+	}
+}
