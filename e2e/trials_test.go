@@ -253,6 +253,7 @@ func TestSendAndMark_DuringARecording(t *testing.T) {
 	}
 	aarRefuses(t, 2, "--at", "mark", first, "late")
 	aarRefuses(t, 2, "cannot name a bookmark", "mark", first, "1:30")
+	aarRefuses(t, 2, "cannot name a bookmark", "mark", first, "14:05Z", "--at", "0")
 	testkit.Run(t, aar, "mark", first, "--remove", "Contact")
 	aarRefuses(t, 2, "no bookmark", "mark", first, "--remove", "contact")
 }

@@ -50,7 +50,7 @@ func describeMarks(span archive.Span, all ...archive.Bookmark) Marks {
 // a recording in progress.
 func AddMark(e *archive.Editor, at, name, note string) (Marks, error) {
 	b := archive.Bookmark{Name: strings.TrimSpace(name), Note: note}
-	if _, err := position.ParseOffset(b.Name); err == nil || b.Name == "" {
+	if position.IsTime(b.Name) || b.Name == "" {
 		return Marks{}, usage.Errorf("%q cannot name a bookmark: give a word that is no position, and the position with --at", name)
 	}
 	span, err := e.Span()

@@ -53,6 +53,14 @@ func ParseOffset(text string) (time.Duration, error) {
 	return d, nil
 }
 
+// IsTime reports whether Parse takes text for an offset or a UTC time, and so
+// would never find a bookmark of that name.
+func IsTime(text string) bool {
+	_, err := ParseOffset(text)
+	_, isUTC := parseUTC(strings.TrimSpace(text), archive.Span{})
+	return err == nil || isUTC
+}
+
 // Parse reads a position that must lie within the recording.
 func Parse(r *archive.Reader, text string) (archive.Time, error) {
 	t, span, err := parse(r, text)

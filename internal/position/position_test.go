@@ -77,3 +77,13 @@ func FuzzParseOffset(f *testing.F) {
 		}
 	})
 }
+
+func TestIsTime(t *testing.T) {
+	for text, want := range map[string]bool{
+		"90": true, "1:30": true, "14:05Z": true, " 2026-03-01 14:05 ": true, "": false, "end": false, "14:05 contact": false,
+	} {
+		if IsTime(text) != want {
+			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}

@@ -88,7 +88,7 @@ func (e *edit) bookmark(id int64) (archive.Bookmark, error) {
 	if e.AtS == nil {
 		return b, usage.Errorf("a bookmark needs at_s")
 	}
-	if _, err := position.ParseOffset(b.Name); err == nil {
+	if position.IsTime(b.Name) {
 		return b, usage.Errorf("%q cannot name a bookmark, because commands would take it for a position", b.Name)
 	}
 	b.At = e.facts.timeAt(*e.AtS)
