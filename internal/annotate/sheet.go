@@ -30,7 +30,7 @@ type Sheet struct {
 type sheetRow struct {
 	archive.TrialChange
 	line      int
-	file      string
+	file      string // as plainPath gives it
 	exercises []uint8
 }
 
@@ -155,7 +155,7 @@ func (r *sheetRow) set(column, cell string) (err error) {
 			return fmt.Errorf("an exercise ID is 0 to 255, not %q", cell)
 		}
 	case "file":
-		r.file = stem(cell)
+		r.file = plainPath(cell)
 	case "name":
 		r.Name = &cell
 	case "excluded", "exclude":
@@ -170,9 +170,39 @@ func (r *sheetRow) set(column, cell string) (err error) {
 	return nil
 }
 
-// stem is what a sheet knows a recording by, on any system.
+// plainPath gives a recording's path as any system would write it, without .db.
+func plainPath(path string) string {
+	return tidy(strings.TrimSuffix(strings.ReplaceAll(path, `\`, "/"), ".db"))
+}
+
+// stem is a recording's name, without its folders.
 func stem(path string) string {
-	return tidy(strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".db"))
+	path = plainPath(path)
+	return path[strings.LastIndexByte(path, '/')+1:]
+}
+
+// namedFile returns the index of the archive that a row names, or -1. Folders
+// count only between archives of the same name.
+func (r *sheetRow) namedFile(paths []string) (int, error) {
+	var named, placed []int
+	for i, path := range paths {
+		if stem(path) != stem(r.file) {
+			continue
+		}
+		named = append(named, i)
+		if a, b := "/"+plainPath(filepath.Clean(path)), "/"+r.file; strings.HasSuffix(a, b) || strings.HasSuffix(b, a) {
+			placed = append(placed, i)
+		}
+	}
+	switch {
+	case len(named) == 1:
+		return named[0], nil
+	case len(placed) == 1:
+		return placed[0], nil
+	case len(named) > 1:
+		return 0, fmt.Errorf("%q could be %s or %s: give its folder too", r.file, paths[named[0]], paths[named[1]])
+	}
+	return -1, nil
 }
 
 // Apply writes the sheet into the trials of the given archives. It changes none
@@ -233,8 +263,9 @@ func (s *Sheet) changes(paths []string, trials []archive.Trials, exercises []uin
 func (r *sheetRow) find(paths []string, trials []archive.Trials) (int, *archive.Trial, error) {
 	file, number := 0, r.Number
 	if r.file != "" {
-		if file = slices.IndexFunc(paths, func(path string) bool { return stem(path) == r.file }); file < 0 {
-			return 0, nil, nil
+		var err error
+		if file, err = r.namedFile(paths); err != nil || file < 0 {
+			return 0, nil, err
 		}
 	}
 	for ; r.file == "" && file < len(paths)-1; file++ {

@@ -12,6 +12,10 @@ import (
 
 // applied returns what a sheet would do to a.db, which has two trials, and b.db, which has one.
 func applied(t *testing.T, text string) (string, error) {
+	return appliedTo(t, text, "in/a.db", "b.db")
+}
+
+func appliedTo(t *testing.T, text string, paths ...string) (string, error) {
 	path := filepath.Join(t.TempDir(), "runs.csv")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
@@ -20,7 +24,6 @@ func applied(t *testing.T, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	paths := []string{"in/a.db", "b.db"}
 	changes, err := sheet.changes(paths, []archive.Trials{{{Number: 1}, {Number: 2}}, {{Number: 1}}}, nil)
 	var lines []string
 	for i, own := range changes {
@@ -74,6 +77,17 @@ func TestSheet_MistakesNameTheirLine(t *testing.T) {
 		if got, err := applied(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %q, %v; want %q", text, got, err, want)
 		}
+	}
+}
+
+func TestSheet_TellsArchivesOfOneNameApartByTheirFolders(t *testing.T) {
+	paths := []string{"mon/run.db", "./tue/run.db"}
+	got, err := appliedTo(t, "file,team\nC:\\study\\tue\\run.db,x\nmon/run,y\nmon/run.db,z\n", paths...)
+	if want := "run1 map[team:y]; run2 map[team:z]; run1 map[team:x]"; got != want || err != nil {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+	if got, err := appliedTo(t, "file,team\nrun.db,x\n", paths...); err == nil || !strings.Contains(err.Error(), `runs.csv:2: "run" could be`) {
+		t.Errorf("a name that fits both gave %q, %v", got, err)
 	}
 }
 
