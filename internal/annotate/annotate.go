@@ -50,7 +50,7 @@ func SetProfile(ctx context.Context, path string, p *profile.Profile, stderr io.
 }
 
 func reindex(ctx context.Context, path string, job recorder.Rebuild, stderr io.Writer) error {
-	console.Status(stderr, "rebuilding the events of "+path)
+	console.Status(stderr, "rebuilding the events of "+console.Safe(path))
 	defer console.Status(stderr, "")
 	job.Warn = func(text string) { console.Warnf(stderr, "%s", text) }
 	return recorder.Reindex(ctx, path, job)
