@@ -76,6 +76,10 @@ type viewer struct {
 	picture              picture
 }
 
+func newViewer(conn *websocket.Conn) *viewer {
+	return &viewer{conn: conn, wake: make(chan struct{}, 1), complaints: make(chan error, maxComplaints)}
+}
+
 // serve makes a request a viewer, until it leaves.
 func (rs *rooms) serve(w http.ResponseWriter, r *http.Request) error {
 	if !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
@@ -97,9 +101,12 @@ func (rs *rooms) serve(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer conn.CloseNow()
 	conn.SetReadLimit(maxBody)
-	v := &viewer{conn: conn, wake: make(chan struct{}, 1), complaints: make(chan error, maxComplaints)}
-	ctx := rs.server.ctx
-	if err = v.join(ctx, rs, rec, roleOf(r)); err == nil {
+	v, ctx := newViewer(conn), rs.server.ctx
+	first, err := v.read(ctx, patience)
+	if err == nil {
+		err = v.join(first, rs, rec, roleOf(r))
+	}
+	if err == nil {
 		v.attend(ctx)
 	} else {
 		v.dismiss(ctx, rec, err)
@@ -124,6 +131,10 @@ func (v *viewer) read(ctx context.Context, wait time.Duration) (*request, error)
 	if err != nil {
 		return nil, errGone
 	}
+	return parseRequest(data)
+}
+
+func parseRequest(data []byte) (*request, error) {
 	var m request
 	if err := json.Unmarshal(data, &m); err != nil {
 		return nil, usage.Errorf("a message is not the JSON that a room takes: %w", err)
@@ -144,11 +155,8 @@ func (v *viewer) write(ctx context.Context, m *message) error {
 	return nil
 }
 
-func (v *viewer) join(ctx context.Context, rs *rooms, rec *recording, asker role) error {
-	m, err := v.read(ctx, patience)
-	if err != nil {
-		return err
-	}
+// join takes a viewer's first message.
+func (v *viewer) join(m *request, rs *rooms, rec *recording, asker role) (err error) {
 	if m.Type != "join" || m.Secret == "" {
 		return usage.Errorf("the first message must be a join, with a secret")
 	}
