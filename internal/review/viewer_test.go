@@ -33,6 +33,16 @@ func FuzzViewerMessages(f *testing.F) {
 {"type":"lead","viewer":"0"}
 {"type":"camera","camera":"plan"}`,
 		`{"type":"join","secret":"s","resume":{"at_s":20,"speed":1000,"playing":true,"loop":{"a_s":1,"b_s":1.001},"led":true}}`,
+		join + `{"type":"transport","do":"loop","loop":{"a_s":10,"b_s":10.000000001}}
+{"type":"transport","do":"play","speed":1000}
+{"type":"transport","do":"play","speed":-1000}
+{"type":"transport","do":"step","pdus":100000}
+{"type":"transport","do":"step","seconds":-1e308}
+{"type":"transport","do":"step","seconds":1e308}
+{"type":"transport","do":"loop","loop":{"a_s":-1e308,"b_s":1e308}}`,
+		`!{"type":"join","room":"main","secret":"s","resume":{"at_s":-1e308,"speed":0,"playing":true,"loop":{},"live":true,"led":true}}
+!{"type":"transport","do":"play"}
+` + join + join,
 		"[1\n!null",
 	} {
 		f.Add(seed)
