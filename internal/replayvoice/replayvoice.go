@@ -2,11 +2,9 @@
 package replayvoice
 
 import (
-	"context"
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -133,29 +131,8 @@ func (s session) addSpeaker(o Options) error {
 		console.Warnf(s.Stderr, "sound output %q has not started", device.Name)
 	}
 	s.Follow(out)
-	s.addCommands(out, o.Choice)
-	return nil
-}
-
-// addCommands lets the channels be changed during playback.
-func (s session) addCommands(out *speaker.Speaker, choice voice.Choice) {
-	add := func(use, help string, change func(c *voice.Choice, channels []string)) {
-		s.AddCommand(replay.Command{Usage: use, Help: help, Run: func(_ context.Context, argument string) error {
-			next := choice
-			change(&next, strings.FieldsFunc(argument, func(r rune) bool { return r == ',' }))
-			chosen, err := next.Resolve(s.Recording.Reader, s.selected)
-			if err == nil {
-				choice = next
-				out.SetOptions(chosen.Options(0, 0))
-			}
-			return err
-		}})
+	for _, command := range channelCommands(s.Recording.Reader, s.selected, o.Choice, func(c *voice.Chosen) { out.SetOptions(c.Options(0, 0)) }) {
+		s.AddCommand(command)
 	}
-	add("mute CHANNEL", "stop playing a voice channel", func(c *voice.Choice, channels []string) {
-		c.Mute = slices.Concat(c.Mute, channels)
-	})
-	add("solo CHANNEL", "play only this voice channel", func(c *voice.Choice, channels []string) {
-		c.Channels, c.Mute = channels, nil
-	})
-	add("unmute", "play every voice channel again", func(c *voice.Choice, _ []string) { c.Channels, c.Mute = nil, nil })
+	return nil
 }
