@@ -47,6 +47,10 @@ const (
 	DomainSpace      = 5
 )
 
+// Expended reports whether entities of the type are used up rather than killed:
+// munitions, and expendables such as flares.
+func (t EntityType) Expended() bool { return t.Kind == KindMunition || t.Kind == KindExpendable }
+
 // ParseEntityType reads seven numbers separated by dots or colons.
 func ParseEntityType(s string) (EntityType, error) {
 	var n [7]uint64

@@ -31,7 +31,7 @@ type Mark struct {
 	At       archive.Time
 	By       pdu.ID
 	Location pdu.Location
-	Colour   string  // "#rrggbb"
+	Color    string  // "#rrggbb"
 	Radius   float64 // metres
 }
 

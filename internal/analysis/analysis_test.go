@@ -215,7 +215,9 @@ func TestSummary_TalkAndOverlaps(t *testing.T) {
 		}
 		rec.Writer().PutClips([]archive.Clip{say("ann", 1, 5), say("bob", 4, 7), say("ann", 7.1, 9.1)})
 	}
-	got := summarize(t, s.record(t), everything)
+	r := s.record(t)
+	same(t, "calls", events(t, r, everything, kinds(analysis.KindCall)), "0.7 Ann speaks for 4.8 s\n3.7 Bob speaks for 3.8 s\n6.8 Ann speaks for 2.8 s")
+	got := summarize(t, r, everything)
 	same(t, "the room", got.Nets[0].Talk, analysis.Talk{Calls: 3, TalkS: 8, Overlaps: 1, OverlapS: 1})
 	same(t, "Ann", got.Entities[0].Talk, analysis.Talk{Calls: 2, TalkS: 6})
 	same(t, "Bob", got.Entities[1].Talk, analysis.Talk{Calls: 1, TalkS: 3, Overlaps: 1, OverlapS: 1})

@@ -102,7 +102,7 @@ func (k *tracker) party(exercise uint8, id pdu.ID, at archive.Time) archive.Part
 }
 
 func acts(t pdu.EntityType) bool {
-	return t.Kind != pdu.KindMunition && t.Kind != pdu.KindExpendable && t.Kind != pdu.KindEnvironmental
+	return !t.Expended() && t.Kind != pdu.KindEnvironmental
 }
 
 // update takes any PDU. If that moves a track it returns the step, which is

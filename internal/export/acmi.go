@@ -197,7 +197,7 @@ func (w *acmiWriter) point(t *tracks.Track[acmiObject], p *tracks.Point) error {
 	w.line = append(strconv.AppendUint(w.line[:0], o.id, 16), ",T="...)
 	w.appendPosition(o, g, geo.AttitudeAt(p.Location, p.Orientation))
 	if first || o.marking != p.Marking || o.force != p.Force || o.typ != p.EntityType {
-		o.marking, o.force, o.typ, o.munition = p.Marking, p.Force, p.EntityType, spent(p.EntityType)
+		o.marking, o.force, o.typ, o.munition = p.Marking, p.Force, p.EntityType, p.EntityType.Expended()
 		w.appendIdentity(&p.EntityState)
 	}
 	if first {
@@ -274,9 +274,6 @@ func acmiText(text string) string {
 		return r
 	}, text), ",", `\,`)
 }
-
-// spent reports whether entities of a type are used up, and never killed.
-func spent(t pdu.EntityType) bool { return t.Kind == pdu.KindMunition || t.Kind == pdu.KindExpendable }
 
 func acmiType(t pdu.EntityType) string {
 	switch t.Kind {

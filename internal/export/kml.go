@@ -110,7 +110,7 @@ func (w *kmlWriter) track(p *path) error {
 	w.data(w.describePath(p))
 	// The viewer's terrain is not the simulator's, so what drives or walks is kept on it.
 	mode := "absolute"
-	if d := p.typ.Domain; !spent(p.typ) && (d == pdu.DomainLand || d == pdu.DomainSurface) {
+	if d := p.typ.Domain; !p.typ.Expended() && (d == pdu.DomainLand || d == pdu.DomainSurface) {
 		mode = "clampToGround"
 	}
 	w.put("\n<gx:Track><altitudeMode>", mode, "</altitudeMode>\n")

@@ -119,7 +119,7 @@ func (w *watch) see(d *archive.Datagram, p pdu.Raw, from *sender, clock *stampCl
 		s := &w.state
 		e.newest[0].check(clock, p.Timestamp(), 0)
 		w.claim(key, e, &claim{d.Stream, s.Marking, s.EntityType, from, d.Time, crc32.ChecksumIEEE(p)})
-		e.spent = s.EntityType.Kind == pdu.KindMunition || s.EntityType.Kind == pdu.KindExpendable
+		e.spent = s.EntityType.Expended()
 		w.beat(key, e, d.Time, from, p, s.Velocity)
 	}
 }

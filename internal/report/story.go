@@ -115,7 +115,7 @@ func tell(ctx context.Context, r *archive.Reader, s *selection.Selection, p *pro
 
 func (t *teller) point(track *tracks.Track[*trail], p *tracks.Point) error {
 	st := t.stories[t.trials.At(track.Exercise, p.At)]
-	if kind := p.EntityType.Kind; st == nil || kind == pdu.KindMunition || kind == pdu.KindExpendable {
+	if st == nil || p.EntityType.Expended() {
 		return nil
 	}
 	if track.Data == nil {

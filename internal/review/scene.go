@@ -57,7 +57,7 @@ func sceneAt(ctx context.Context, source *timeline.Scene, at archive.Time, rec *
 	}
 	for _, m := range marks[max(len(marks)-maxMarks, 0):] {
 		if where := f.ground.placeKnown(m.Location); where != nil && rec.serves(m.Exercise) {
-			out.Marks = append(out.Marks, markJSON{f.position(m.At), *where, m.Colour, m.Radius})
+			out.Marks = append(out.Marks, markJSON{f.position(m.At), *where, m.Color, m.Radius})
 		}
 	}
 	return out, err

@@ -31,7 +31,7 @@ type Mark struct {
 	Exercise uint8   `json:"exercise"`
 	At       float64 `json:"at_s"`
 	By       pdu.ID  `json:"by"`
-	Colour   string  `json:"colour"`
+	Color    string  `json:"color"`
 	Place
 }
 
@@ -62,7 +62,7 @@ func (r *Report) addScene(ctx context.Context, reader *archive.Reader, s *select
 	for _, m := range marks {
 		place := placeOf(m.Location, pdu.Orientation{})
 		if place.Heading, place.Pitch, place.Roll = nil, nil, nil; s.HasEntity(m.Exercise, m.By) {
-			r.Marks = append(r.Marks, Mark{m.Exercise, m.At.Sub(s.Span.Start).Seconds(), m.By, m.Colour, place})
+			r.Marks = append(r.Marks, Mark{m.Exercise, m.At.Sub(s.Span.Start).Seconds(), m.By, m.Color, place})
 		}
 	}
 	return err
@@ -86,6 +86,6 @@ func (r *Report) writeScene(t io.Writer) {
 		fmt.Fprintln(t, "\nPAINT BY\tEX\tAT\tCOLOUR\tPLACE\tHEIGHT")
 	}
 	for _, m := range r.Marks {
-		fmt.Fprintf(t, "%v\t%d\t%s\t%s\t%s\n", m.By, m.Exercise, position.FormatSeconds(m.At), m.Colour, m.where())
+		fmt.Fprintf(t, "%v\t%d\t%s\t%s\t%s\n", m.By, m.Exercise, position.FormatSeconds(m.At), m.Color, m.where())
 	}
 }
