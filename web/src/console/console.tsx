@@ -1,12 +1,10 @@
-import { useSignal } from "@preact/signals";
 import { Play } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import { apiUrl } from "../api/http";
 import type { Hub } from "../api/hub";
 import type { Server } from "../api/types";
 import logo from "../icon.svg";
 import { formatBytes, formatPosition, plural } from "../lib/format";
-import { useFeed } from "../lib/hooks";
+import { useFeed, useTick, useTitle } from "../lib/hooks";
 import { DEFAULT_ROOM, reviewLink } from "../route";
 import { Desk } from "./desk";
 import { LogView } from "./log";
@@ -16,13 +14,9 @@ import { Sites } from "./sites";
 const REFRESH_MS = 500;
 
 export function ConsolePage({ server }: { server: Server }) {
-  const tick = useSignal(0);
+  const tick = useTick(REFRESH_MS);
   const feed = useFeed<Hub>(() => apiUrl("/hub"), { revision: () => tick.value });
-  useEffect(() => {
-    document.title = `Console · ${server.title} · Hotwash`;
-    const timer = setInterval(() => tick.value++, REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [server, tick]);
+  useTitle(`Console · ${server.title}`);
 
   const [hub, error] = [feed.data.value, feed.error.value];
   return (

@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { Bookmark, CircleDot, CircleStop, Pause, Play, RadioTower, Square } from "lucide-preact";
 import { apiUrl, messageOf, sendJson } from "../api/http";
 import type { Hub, HubCommand, Outcome } from "../api/hub";
+import { capitalized } from "../lib/format";
 import { Button, Dialog, onFields } from "../parts/controls";
 
 /** The console's commands, and what came of the last. */
@@ -15,11 +16,11 @@ export function Desk({ hub, disabled, onDone }: { hub: Hub; disabled: boolean; o
     try {
       const outcome = (await (await sendJson("POST", apiUrl("/hub/commands"), command)).json()) as Outcome;
       const failures = outcome.sites.filter((s) => s.error).map((s) => ` ${s.site}: ${s.error}.`);
-      said.value = { text: `${sentence(outcome.text)}.${failures.join("")}`, bad: failures.length > 0 };
+      said.value = { text: `${capitalized(outcome.text)}.${failures.join("")}`, bad: failures.length > 0 };
       onDone();
       return true;
     } catch (error) {
-      said.value = { text: sentence(messageOf(error)), bad: true };
+      said.value = { text: capitalized(messageOf(error)), bad: true };
       return false;
     }
   }
@@ -132,10 +133,6 @@ export function Desk({ hub, disabled, onDone }: { hub: Hub; disabled: boolean; o
       )}
     </section>
   );
-}
-
-function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 function trialText({ trial }: Hub): string {

@@ -36,6 +36,10 @@ export function plural(n: number, one: string, many = `${one}s`): string {
   return `${formatCount(n)} ${n === 1 ? one : many}`;
 }
 
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 export function formatDistance(metres: number): string {
   const [value, unit] = Math.abs(metres) >= 999.5 ? [metres / 1000, "km"] : [metres, "m"];
   return `${Math.abs(value) >= 100 ? formatCount(value) : Number(value.toPrecision(3))} ${unit}`;

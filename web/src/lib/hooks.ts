@@ -1,4 +1,4 @@
-import { type ReadonlySignal, useSignal } from "@preact/signals";
+import { type ReadonlySignal, type Signal, useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { Feed, type FeedOptions } from "../api/feed";
@@ -14,6 +14,22 @@ export function useOwned<T extends { dispose(): void }>(make: () => T): T {
 /** A Feed for the life of a component. The URL may depend on signals, but not on props that change. */
 export function useFeed<T>(url: () => string | undefined, options?: FeedOptions): Feed<T> {
   return useOwned(() => new Feed<T>(url, options));
+}
+
+/** A count that rises every ms, for a Feed's revision. */
+export function useTick(ms: number): Signal<number> {
+  const tick = useSignal(0);
+  useEffect(() => {
+    const timer = setInterval(() => tick.value++, ms);
+    return () => clearInterval(timer);
+  }, [tick, ms]);
+  return tick;
+}
+
+export function useTitle(title: string): void {
+  useEffect(() => {
+    document.title = `${title} · Hotwash`;
+  }, [title]);
 }
 
 /** An element's width in CSS pixels, as a signal. */

@@ -1,12 +1,11 @@
 import { type Signal, useSignal } from "@preact/signals";
 import { FileWarning, Play, Users } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import { apiUrl } from "../api/http";
 import type { Library, Listing, Server } from "../api/types";
 import logo from "../icon.svg";
 import { formatBytes, formatPosition, matches, plural, utcAt } from "../lib/format";
-import { useFeed } from "../lib/hooks";
-import { trialKey, trialName, trialTags } from "../lib/trial";
+import { useFeed, useTick, useTitle } from "../lib/hooks";
+import { trialFacts, trialKey, trialName, trialTags } from "../lib/trial";
 import { SearchBox } from "../parts/controls";
 import { DEFAULT_ROOM, reviewLink } from "../route";
 
@@ -17,18 +16,14 @@ const TRIALS_SHOWN = 24;
 const damagedLast = (a: Listing, b: Listing) => Number(Boolean(a.error)) - Number(Boolean(b.error));
 
 export function LibraryPage({ server }: { server: Server }) {
-  const [query, from, to, tick] = [useSignal(""), useSignal(""), useSignal(""), useSignal(0)];
+  const [query, from, to, tick] = [useSignal(""), useSignal(""), useSignal(""), useTick(REFRESH_MS)];
   const feed = useFeed<Library>(
     () => apiUrl("/recordings", { q: query.value.trim(), from: from.value, to: to.value }),
     {
       revision: () => tick.value,
     },
   );
-  useEffect(() => {
-    document.title = `${server.title} · Hotwash`;
-    const timer = setInterval(() => tick.value++, REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [server, tick]);
+  useTitle(server.title);
 
   const library = feed.data.value;
   const filtered = Boolean(query.value || from.value || to.value);
@@ -155,15 +150,7 @@ function TrialLinks({ listing, query }: { listing: Listing; query: string }) {
         <li key={trialKey(trial)}>
           <a href={reviewLink({ id: listing.id, room: DEFAULT_ROOM, at: trial.start_s })}>
             <b>{trialName(trial)}</b>
-            <span class="muted">
-              {[
-                formatPosition(trial.end_s - trial.start_s),
-                ...trialTags(trial),
-                trial.excluded && "excluded",
-              ]
-                .filter(Boolean)
-                .join(" · ")}
-            </span>
+            <span class="muted">{trialFacts(trial)}</span>
           </a>
         </li>
       ))}

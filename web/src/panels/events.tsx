@@ -34,7 +34,7 @@ export function EventsPanel({ session }: { session: Session }) {
     useFeed<Events>(
       () => {
         const entity = onlySelected.value ? camera.selectedKey.value : undefined;
-        return session.url("/events", {
+        return session.room.url("/events", {
           q: query.value.trim(),
           kinds: kinds.value,
           entity,

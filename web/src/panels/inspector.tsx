@@ -5,7 +5,6 @@ import { classOf, idOf, Kind } from "../lib/entity-type";
 import { formatBearing, formatDistance, formatEastNorth, formatLatLon, formatPosition } from "../lib/format";
 import { useFeed } from "../lib/hooks";
 import { Button, ForceMark } from "../parts/controls";
-import { chooseCamera, toggleFollow } from "../review/keys";
 import type { Session } from "../session/session";
 
 const DAMAGE = ["No damage", "Slight damage", "Moderate damage", "Destroyed"];
@@ -17,7 +16,7 @@ export function Inspector({ session }: { session: Session }) {
   const feed = useFeed<EntityDetail | null>(
     () =>
       camera.selectedKey.value &&
-      session.url("/entity", { key: camera.selectedKey.value, at_s: session.slowPosition.value }),
+      session.room.url("/entity", { key: camera.selectedKey.value, at_s: session.slowPosition.value }),
   );
   const described = useComputed(() => camera.selected.value?.is).value;
   const key = camera.selectedKey.value;
@@ -42,7 +41,7 @@ export function Inspector({ session }: { session: Session }) {
           keys="F"
           icon={Crosshair}
           pressed={camera.following.value}
-          onClick={() => toggleFollow(session)}
+          onClick={() => session.toggleFollow()}
         />
         <Button
           label="Chase it"
@@ -50,7 +49,7 @@ export function Inspector({ session }: { session: Session }) {
           keys="4"
           icon={Video}
           pressed={mode === "chase"}
-          onClick={() => chooseCamera(session, "chase")}
+          onClick={() => session.chooseCamera("chase")}
         />
         <Button
           label="Through its eyes"
@@ -58,7 +57,7 @@ export function Inspector({ session }: { session: Session }) {
           keys="5"
           icon={Eye}
           pressed={mode === "eyes"}
-          onClick={() => chooseCamera(session, "eyes")}
+          onClick={() => session.chooseCamera("eyes")}
         />
       </div>
       <div class="scroll" hidden={!detail}>

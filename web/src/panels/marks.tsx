@@ -3,7 +3,7 @@ import { Pencil, Trash2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Bookmark, Trial } from "../api/types";
 import { formatPosition } from "../lib/format";
-import { trialKey, trialName, trialTags } from "../lib/trial";
+import { trialFacts, trialKey, trialName } from "../lib/trial";
 import { Button, onFields } from "../parts/controls";
 import type { Session } from "../session/session";
 
@@ -95,13 +95,12 @@ function BookmarkItem({ session, bookmark }: { session: Session; bookmark: Bookm
 }
 
 function TrialItem({ session, trial }: { session: Session; trial: Trial }) {
-  const length = trial.open ? "running" : formatPosition(trial.end_s - trial.start_s);
   return (
     <Mark
       session={session}
       at={trial.start_s}
       name={trialName(trial)}
-      detail={[length, ...trialTags(trial), trial.excluded && "excluded"].filter(Boolean).join(" · ")}
+      detail={trialFacts(trial)}
       save={(field) =>
         session.write("PUT", `/trials/${trial.number}`, { name: field("name") }, { exercise: trial.exercise })
       }

@@ -17,7 +17,7 @@ export function RoomPanel({ session }: Props) {
         <p class="panel-note">
           You are reviewing alone. In a room, everyone sees and hears the same instant.
         </p>
-        <JoinForm session={session} initial={DEFAULT_ROOM} />
+        <JoinForm session={session} />
       </>
     );
   }
@@ -37,7 +37,7 @@ export function RoomPanel({ session }: Props) {
             onChange={(event) => rename(event.currentTarget.value.trim())}
           />
         </label>
-        <Button class="solid" label="Review alone" onClick={() => location.assign(session.linkHere(""))} />
+        <Button class="solid" label="Review alone" onClick={() => location.assign(session.linkHere())} />
         {!room.leads.value && <Check label="Follow the leader's camera" value={camera.followsLeader} />}
       </div>
       <h2>In “{room.name}”</h2>
@@ -52,15 +52,15 @@ export function RoomPanel({ session }: Props) {
   );
 }
 
-function JoinForm({ session, initial }: Props & { initial: string }) {
+function JoinForm({ session }: Props) {
   const join = onFields((field) => {
-    location.assign(reviewLink({ ...session.room.source, room: field("room") || initial }));
+    location.assign(reviewLink({ ...session.room.source, room: field("room") || DEFAULT_ROOM }));
   });
   return (
     <form class="panel-tools" onSubmit={join}>
       <label class="field-inline grow">
         Room
-        <input name="room" defaultValue={initial} maxLength={40} autocomplete="off" />
+        <input name="room" defaultValue={DEFAULT_ROOM} maxLength={40} autocomplete="off" />
       </label>
       <button type="submit" class="button solid primary">
         Join

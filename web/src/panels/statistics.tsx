@@ -6,10 +6,13 @@ import { ForceMark } from "../parts/controls";
 import type { Session } from "../session/session";
 
 export function StatisticsPanel({ session }: { session: Session }) {
-  const feed = useFeed<Statistics>(() => session.url("/statistics", { at_s: session.slowPosition.value }), {
-    revision: () => session.room.revision.value,
-    restMs: 700,
-  });
+  const feed = useFeed<Statistics>(
+    () => session.room.url("/statistics", { at_s: session.slowPosition.value }),
+    {
+      revision: () => session.room.revision.value,
+      restMs: 700,
+    },
+  );
   const stats = feed.data.value;
   if (!stats) return <p class="empty">{feed.error.value?.message ?? "Counting…"}</p>;
 

@@ -1,6 +1,6 @@
 import { useComputed } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { MapCredit } from "../parts/map-credit";
+import { StageFoot } from "../parts/stage-foot";
 import type { Session } from "../session/session";
 import { Plan } from "./plan";
 
@@ -20,12 +20,7 @@ export function PlanView({ session }: { session: Session }) {
   return (
     <>
       <div class="view plan" ref={element} role="img" aria-label="Plan view of the exercise" />
-      <div class="stage-foot">
-        <span class="readout" data-testid="readout">
-          {plan?.readout}
-        </span>
-        <MapCredit session={session} />
-      </div>
+      <StageFoot session={session} readout={plan?.readout} />
     </>
   );
 }

@@ -1,6 +1,7 @@
+import { ZOOM_STEP } from "../session/camera";
 import { showLabels, showPanels } from "../session/preferences";
 import type { Session } from "../session/session";
-import { CAMERA_MODES, type CameraMode } from "../session/viewpoint";
+import { CAMERA_MODES } from "../session/viewpoint";
 
 interface Shortcut {
   /** As KeyboardEvent.key names them, letters in lower case. */
@@ -15,15 +16,6 @@ interface Shortcut {
 }
 
 const direction = (which: number) => (which === 0 ? -1 : 1);
-
-export function chooseCamera(session: Session, mode: CameraMode): void {
-  if (!session.camera.setMode(mode)) session.notify("Select an entity first.");
-}
-
-export function toggleFollow(session: Session): void {
-  if (session.camera.selectedKey.peek() === undefined) session.notify("Select an entity first.");
-  else session.camera.setFollow(!session.camera.following.peek());
-}
 
 /** Every key of the review, by the headings of the help. */
 export const SHORTCUTS: Record<string, Shortcut[]> = {
@@ -106,17 +98,17 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
       keys: ["1", "2", "3", "4", "5"],
       shown: ["1", "…", "5"],
       does: "Overhead, orbit, free, chase, eyes",
-      run: (s, which) => chooseCamera(s, CAMERA_MODES[which] ?? "orbit"),
+      run: (s, which) => s.chooseCamera(CAMERA_MODES[which] ?? "orbit"),
     },
     {
       keys: ["-", "+", "="],
       shown: ["−", "+"],
       does: "Zoom out, in",
       repeats: true,
-      run: (s, which) => s.camera.zoom(which === 0 ? 1.5 : 1 / 1.5),
+      run: (s, which) => s.camera.zoom(which === 0 ? ZOOM_STEP : 1 / ZOOM_STEP),
     },
     { keys: ["0"], shown: ["0"], does: "Show everything", run: (s) => s.camera.fit() },
-    { keys: ["f"], shown: ["F"], does: "Follow the selected entity", run: toggleFollow },
+    { keys: ["f"], shown: ["F"], does: "Follow the selected entity", run: (s) => s.toggleFollow() },
     { keys: ["d"], shown: ["D"], does: "Measure a distance", run: (s) => s.toggleMeasuring() },
     {
       keys: ["t"],

@@ -2,7 +2,7 @@ import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { recordingUrl } from "../api/http";
 import type { Recording, Server } from "../api/types";
-import { useOwned } from "../lib/hooks";
+import { useOwned, useTitle } from "../lib/hooks";
 import { Panels } from "../panels/panels";
 import { Opening, Trouble, useOpening } from "../parts/trouble";
 import { LIBRARY_LINK, type ReviewRoute, reviewLink } from "../route";
@@ -37,10 +37,8 @@ export function ReviewPage({ server, route }: { server: Server; route: ReviewRou
 
 function Review({ server, recording, route }: { server: Server; recording: Recording; route: ReviewRoute }) {
   const session = useOwned(() => new Session(server, recording, route));
-  useEffect(() => {
-    document.title = `${recording.name} · Hotwash`;
-    return listenForKeys(session);
-  }, [session, recording]);
+  useTitle(recording.name);
+  useEffect(() => listenForKeys(session), [session]);
 
   // Alone, the address is a link to the moment on show, so that a reload returns to it.
   // In a room it names only the room, so that a reload does not wind everyone back.
@@ -50,7 +48,7 @@ function Review({ server, recording, route }: { server: Server; recording: Recor
     const here = location.hash;
     const timer = setTimeout(() => {
       const link =
-        route.room === "" ? session.linkHere("") : reviewLink({ ...session.room.source, room: route.room });
+        route.room === "" ? session.linkHere() : reviewLink({ ...session.room.source, room: route.room });
       if (location.hash === here) history.replaceState(null, "", link);
     }, ADDRESS_DELAY_MS);
     return () => clearTimeout(timer);

@@ -17,6 +17,9 @@ import {
   type Viewpoint,
 } from "./viewpoint";
 
+/** How much one press of a zoom key or button changes the span. */
+export const ZOOM_STEP = 1.5;
+
 /** This viewer's viewpoint: its own, or the leader's while it follows. */
 export class Camera {
   readonly viewpoint: Signal<Viewpoint>;

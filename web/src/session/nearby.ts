@@ -1,6 +1,5 @@
 import { computed } from "@preact/signals";
 import { Feed } from "../api/feed";
-import { type Params, recordingUrl } from "../api/http";
 import type { Clip, Clips, Events, Trails } from "../api/types";
 import { clamp } from "../lib/math";
 import type { Camera } from "./camera";
@@ -25,8 +24,6 @@ export class Nearby {
 
   constructor(room: Room, transport: Transport, camera: Camera) {
     const revision = () => room.revision.value;
-    const url = (path: string, params: Params) =>
-      room.joined.value ? recordingUrl(room.source, path, params) : undefined;
     const around = (size: number, back: number) => {
       const base = Math.floor(transport.position.value / size) * size;
       return { from_s: Math.max(0, base - back), to_s: base + 2 * size };
@@ -38,10 +35,10 @@ export class Nearby {
     const crowded = computed(() => (room.frame.value?.entities.length ?? 0) > CROWD);
 
     this.events = new Feed(
-      () => url("/events", { ...recent(), kinds: "shot,detonation,kill,collision", last: true }),
+      () => room.url("/events", { ...recent(), kinds: "shot,detonation,kill,collision", last: true }),
       { revision },
     );
-    this.clips = new Feed(() => url("/clips", { ...around(size.value, size.value), limit: 2000 }), {
+    this.clips = new Feed(() => room.url("/clips", { ...around(size.value, size.value), limit: 2000 }), {
       revision,
     });
     this.trails = new Feed(
@@ -49,7 +46,12 @@ export class Nearby {
         const [length, entity] = [trailSeconds.value, camera.selectedKey.value];
         if (length <= 0 || (crowded.value && !entity)) return undefined;
         const limit = crowded.value ? 1 : undefined;
-        return url("/trails", { ...around(length, length), step_s: length / TRAIL_STEPS, entity, limit });
+        return room.url("/trails", {
+          ...around(length, length),
+          step_s: length / TRAIL_STEPS,
+          entity,
+          limit,
+        });
       },
       { revision, restMs: 400 },
     );

@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import { decodeFrame, type Frame } from "../api/frame";
-import { ApiError, messageOf, recordingUrl, request, type Source } from "../api/http";
+import { ApiError, messageOf, type Params, recordingUrl, request, type Source } from "../api/http";
 import type {
   ChatLine,
   ClientMessage,
@@ -60,6 +60,11 @@ export class Room {
     private readonly onError: (message: string) => void,
   ) {
     this.connect();
+  }
+
+  /** The URL of one of this recording's routes; none while the server is away, which rests the feeds. */
+  url(path: string, params?: Params): string | undefined {
+    return this.joined.value ? recordingUrl(this.source, path, params) : undefined;
   }
 
   send(message: ClientMessage): void {

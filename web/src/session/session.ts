@@ -11,8 +11,10 @@ import { Camera } from "./camera";
 import { Nearby } from "./nearby";
 import { Room } from "./room";
 import { Transport } from "./transport";
+import type { CameraMode } from "./viewpoint";
 
 const NOTICE_MS = 5000;
+const NONE_SELECTED = "Select an entity first.";
 
 export type PanelName = "entities" | "events" | "statistics" | "marks" | "room";
 export type DialogName = "help" | "share" | "download";
@@ -53,9 +55,12 @@ export class Session {
     this.nearby = new Nearby(this.room, this.transport, this.camera);
     this.speaker = new Speaker(this.recording, this.room, this.mixer);
 
-    const details = new Feed<Recording>(() => (this.room.revision.value > 0 ? this.url("") : undefined), {
-      revision: () => this.room.revision.value,
-    });
+    const details = new Feed<Recording>(
+      () => (this.room.revision.value > 0 ? this.room.url("") : undefined),
+      {
+        revision: () => this.room.revision.value,
+      },
+    );
     const slowly = throttle(250, (position: number) => {
       this.slowPosition.value = position;
     });
@@ -81,15 +86,19 @@ export class Session {
     for (const part of [this.speaker, this.nearby, this.camera, this.room]) part.dispose();
   }
 
-  /** The URL of one of this recording's routes; none while the server is away, which rests the feeds. */
-  url(path: string, params?: Params): string | undefined {
-    return this.room.joined.value ? recordingUrl(this.room.source, path, params) : undefined;
+  /** A link to this moment and viewpoint, which opens a private review. */
+  linkHere(): string {
+    const [at, viewpoint] = [this.transport.position.peek(), this.camera.viewpoint.peek()];
+    return reviewLink({ ...this.room.source, room: "", at, viewpoint });
   }
 
-  /** A link to this moment and viewpoint in a room, or with "" in a private review. */
-  linkHere(room: string): string {
-    const [at, viewpoint] = [this.transport.position.peek(), this.camera.viewpoint.peek()];
-    return reviewLink({ ...this.room.source, room, at, viewpoint });
+  chooseCamera(mode: CameraMode): void {
+    if (!this.camera.setMode(mode)) this.notify(NONE_SELECTED);
+  }
+
+  toggleFollow(): void {
+    if (this.camera.selectedKey.peek() === undefined) this.notify(NONE_SELECTED);
+    else this.camera.setFollow(!this.camera.following.peek());
   }
 
   /** Measuring is done on the plan, so it brings the plan up. */

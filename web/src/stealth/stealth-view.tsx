@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { MapCredit } from "../parts/map-credit";
+import { StageFoot } from "../parts/stage-foot";
 import type { Session } from "../session/session";
 import { Stealth } from "./stealth";
 
@@ -30,12 +30,7 @@ export function StealthView({ session }: { session: Session }) {
   return (
     <>
       <div class="view stealth" ref={element} role="img" aria-label="3D view of the exercise" />
-      <div class="stage-foot">
-        <span class="readout" data-testid="readout">
-          {stealth?.readout}
-        </span>
-        <MapCredit session={session} />
-      </div>
+      <StageFoot session={session} readout={stealth?.readout} />
     </>
   );
 }

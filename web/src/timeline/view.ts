@@ -34,7 +34,7 @@ export class TimelineView {
         () => {
           const { from, to } = this.range.value;
           return this.width.value > 0
-            ? session.url(path, { from_s: from, to_s: to + 1e-6, ...params() })
+            ? session.room.url(path, { from_s: from, to_s: to + 1e-6, ...params() })
             : undefined;
         },
         { revision: () => session.room.revision.value, restMs: 200 },

@@ -1,0 +1,16 @@
+import type { ReadonlySignal } from "@preact/signals";
+import { showMap } from "../session/preferences";
+import type { Session } from "../session/session";
+
+/** A view's read-out, and the map's attribution while the map is on show. */
+export function StageFoot({ session, readout }: { session: Session; readout?: ReadonlySignal<string> }) {
+  const credit = session.recording.value.origin && showMap.value && session.server.map?.attribution;
+  return (
+    <div class="stage-foot">
+      <span class="readout" data-testid="readout">
+        {readout}
+      </span>
+      {credit && <span class="readout">{credit}</span>}
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+// The words that float over the picture.
+
+import { useComputed, useSignal } from "@preact/signals";
+import { AudioLines, Volume2, WifiOff, X } from "lucide-preact";
+import { Button } from "../parts/controls";
+import type { Session } from "../session/session";
+
+const MOST_CALLS_SHOWN = 4;
+
+type Props = { session: Session };
+
+/** Who is talking now, like a caption: some speakers have no entity to mark. */
+export function Calls({ session }: Props) {
+  // As text, so that the list is drawn again only when it differs.
+  const text = useComputed(() => {
+    const { lanes } = session.recording.value;
+    const calls = session.nearby.calls(session.transport.position.value).slice(0, MOST_CALLS_SHOWN);
+    return JSON.stringify(
+      calls.map((c) => [c.speaker, c.unplayable ?? lanes.find((l) => l.id === c.lane)?.name ?? ""]),
+    );
+  });
+  return (
+    <ul class="calls" aria-label="Talking now">
+      {(JSON.parse(text.value) as [string, string][]).map(([speaker, lane]) => (
+        <li key={speaker + lane}>
+          <AudioLines aria-hidden="true" />
+          <b>{speaker}</b>
+          {lane !== speaker && lane && <span>{lane}</span>}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Notices({ session }: Props) {
+  const { room, speaker, notice } = session;
+  const link = room.link.value;
+  const { warnings, lanes } = session.recording.value;
+  const dismissed = useSignal<string[]>([]);
+  const empty = useComputed(() => room.joined.value && room.frame.value?.entities.length === 0);
+  const troubles = [...warnings, speaker.failure.value && `No sound: ${speaker.failure.value}`].filter(
+    (text) => text && !dismissed.value.includes(text),
+  );
+  return (
+    <div class="notices" role="status">
+      {link.state === "lost" && (
+        <p class="notice bad">
+          <WifiOff aria-hidden="true" />
+          Lost the server. Rejoining…
+        </p>
+      )}
+      {link.state === "refused" && <p class="notice bad">{link.reason}</p>}
+      {troubles.map((text) => (
+        <p key={text} class="notice">
+          {text}
+          <Button
+            label="Dismiss"
+            icon={X}
+            onClick={() => {
+              dismissed.value = [...dismissed.value, text];
+            }}
+          />
+        </p>
+      ))}
+      {speaker.blocked.value && lanes.length > 0 && session.transport.playing.value && (
+        <p class="notice">
+          <Volume2 aria-hidden="true" />
+          Click anywhere to turn the sound on.
+        </p>
+      )}
+      {notice.value && <p class="notice">{notice.value}</p>}
+      {empty.value && <p class="notice quiet">No entities at this instant.</p>}
+    </div>
+  );
+}

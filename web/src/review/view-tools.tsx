@@ -1,0 +1,125 @@
+import { Box, Layers, Map as MapIcon, Maximize, Minus, Plus, Ruler, ScanEye } from "lucide-preact";
+import { capitalized } from "../lib/format";
+import { Button, Check } from "../parts/controls";
+import { ZOOM_STEP } from "../session/camera";
+import {
+  lowWalls,
+  showGrid,
+  showLabels,
+  showMap,
+  showZones,
+  TRAIL_LENGTHS,
+  trailSeconds,
+} from "../session/preferences";
+import type { Session } from "../session/session";
+import { CAMERA_MODES } from "../session/viewpoint";
+
+type Props = { session: Session };
+
+export function ViewTools({ session }: Props) {
+  const { camera, room } = session;
+  const plan = camera.view.value === "plan";
+  const ownCamera =
+    room.joined.value && !camera.followsLeader.value && !room.leads.value && room.leader.value !== undefined;
+  return (
+    <>
+      <div class="view-tools">
+        <div class="tool-group">
+          <Button
+            label="Plan view"
+            text="Plan"
+            keys="V"
+            icon={MapIcon}
+            pressed={plan}
+            onClick={() => camera.setView("plan")}
+          />
+          <Button
+            label="3D view"
+            text="3D"
+            keys="V"
+            icon={Box}
+            pressed={!plan}
+            onClick={() => camera.setView("3d")}
+          />
+        </div>
+        {!plan && (
+          <div class="tool-group">
+            {CAMERA_MODES.map((mode, i) => (
+              <Button
+                key={mode}
+                label={capitalized(mode)}
+                keys={String(i + 1)}
+                pressed={camera.mode.value === mode}
+                onClick={() => session.chooseCamera(mode)}
+              />
+            ))}
+          </div>
+        )}
+        {ownCamera && (
+          <div class="tool-group">
+            <Button
+              label="Follow the leader's camera"
+              text="Follow the leader's camera"
+              icon={ScanEye}
+              onClick={() => {
+                camera.followsLeader.value = true;
+              }}
+            />
+          </div>
+        )}
+      </div>
+      <div class="side-tools tool-group">
+        <Button label="Zoom in" keys="+" icon={Plus} onClick={() => camera.zoom(1 / ZOOM_STEP)} />
+        <Button label="Zoom out" keys="−" icon={Minus} onClick={() => camera.zoom(ZOOM_STEP)} />
+        <Button label="Show everything" keys="0" icon={Maximize} onClick={() => camera.fit()} />
+        <Button
+          label="Measure"
+          keys="D"
+          icon={Ruler}
+          pressed={plan && session.measuring.value}
+          onClick={() => session.toggleMeasuring()}
+        />
+        <button
+          type="button"
+          class="button icon-only"
+          popovertarget="layers"
+          aria-label="Layers"
+          title="Layers"
+        >
+          <Layers aria-hidden="true" />
+        </button>
+      </div>
+      <LayerMenu session={session} />
+    </>
+  );
+}
+
+function LayerMenu({ session }: Props) {
+  const { map } = session.server;
+  return (
+    <div id="layers" class="menu layer-menu" popover="auto">
+      <Check label="Labels" value={showLabels} />
+      <Check label="Grid" value={showGrid} />
+      <Check label="Zones" value={showZones} />
+      {session.camera.view.value === "3d" && session.recording.value.walls.length > 0 && (
+        <Check label="Low walls" value={lowWalls} />
+      )}
+      {map && session.recording.value.origin && <Check label={`Map: ${map.name}`} value={showMap} />}
+      <label class="field-inline">
+        Trails
+        <select
+          value={trailSeconds.value}
+          onChange={(event) => {
+            trailSeconds.value = Number(event.currentTarget.value);
+          }}
+        >
+          {TRAIL_LENGTHS.map((seconds) => (
+            <option key={seconds} value={seconds}>
+              {seconds === 0 ? "None" : seconds < 60 ? `${seconds} s` : `${seconds / 60} min`}
+            </option>
+          ))}
+        </select>
+      </label>
+    </div>
+  );
+}
