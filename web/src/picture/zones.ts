@@ -1,7 +1,7 @@
 // What both views show of the profile's zones: their names, and which of them are lit.
 
 import type { Point, Point2, SceneObject, Zone } from "../api/types";
-import { font, type Pen } from "../lib/canvas";
+import { font, haloText, type Pen } from "../lib/canvas";
 import type { Declutter } from "./declutter";
 
 export function contains({ rings }: Zone, x: number, y: number): boolean {
@@ -36,7 +36,6 @@ export function drawZoneNames(
   pen.font = font(12.5 * scale, 600);
   pen.textAlign = "center";
   pen.textBaseline = "middle";
-  pen.fillStyle = "#a9bedb";
   for (const zone of zones) {
     const [xs, ys] = [(zone.rings[0] ?? []).map(([x]) => x), (zone.rings[0] ?? []).map(([, y]) => y)];
     const [west, east, south, north] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
@@ -48,7 +47,7 @@ export function drawZoneNames(
       const side = at && project([x + (east - west) / 4, y, zone.z]);
       if (!at || !side || 4 * Math.hypot(side[0] - at[0], side[1] - at[1]) < width + 8) continue;
       if (!space.claim(at[0] - width / 2, at[1] - height / 2, width, height)) continue;
-      pen.fillText(zone.name, ...at);
+      haloText(pen, zone.name, ...at, "#a9bedb");
       break;
     }
   }

@@ -5,10 +5,14 @@ import TileGrid from "ol/tilegrid/TileGrid.js";
 import { createXYZ } from "ol/tilegrid.js";
 import { apiUrl } from "../api/http";
 import type { BaseMap } from "../api/types";
+import { DEGREE } from "../lib/math";
 import type { TangentPlane } from "./tangent-plane";
 
 /** How far from the origin the map is drawn. Toward the Earth's rim the plane is too distorted to be of use. */
 const REACH = 4_194_304;
+
+const MOST_TILES = 256;
+const MOST_SHRINKING = 4;
 
 let projections = 0;
 
@@ -35,7 +39,7 @@ export function sceneProjection(plane: TangentPlane | undefined): Projection {
 }
 
 /** The user's MBTiles, which OpenLayers warps from Web Mercator onto the scene frame. */
-export function baseMapLayer(map: BaseMap): TileLayer<XYZ> {
+export function baseMapLayer(map: BaseMap, latitude: number): TileLayer<XYZ> {
   const world = createXYZ({ maxZoom: map.max_zoom });
   const tileGrid = new TileGrid({
     origin: world.getOrigin(0),
@@ -43,9 +47,20 @@ export function baseMapLayer(map: BaseMap): TileLayer<XYZ> {
     minZoom: map.min_zoom,
     extent: transformExtent(map.bounds ?? [-180, -85.06, 180, 85.06], "EPSG:4326", "EPSG:3857"),
   });
+  const { minX, maxX, minY, maxY } = tileGrid.getFullTileRange(map.min_zoom) ?? {
+    minX: 0,
+    maxX: 0,
+    minY: 0,
+    maxY: 0,
+  };
+  const few = (maxX - minX + 1) * (maxY - minY + 1) <= MOST_TILES;
   return new TileLayer({
-    // Dimmed, so that the symbols stand out from a map made for paper.
-    opacity: 0.62,
+    // From far above its coarsest level, a map that may be large would be asked for millions of tiles.
+    maxResolution: few
+      ? Infinity
+      : tileGrid.getResolution(map.min_zoom) * Math.cos(latitude * DEGREE) * MOST_SHRINKING,
+    // Dimmed, so that trails and shots stand out from a map made for paper.
+    opacity: 0.42,
     source: new XYZ({ url: apiUrl("/tiles/{z}/{x}/{y}"), tileGrid, wrapX: false, transition: 0 }),
   });
 }

@@ -62,7 +62,7 @@ export class Plan {
       multiWorld: true,
       enableRotation: false,
     });
-    const tiles = this.plane && session.server.map && baseMapLayer(session.server.map);
+    const tiles = origin && session.server.map && baseMapLayer(session.server.map, origin.lat);
     this.map = new OlMap({
       target: element,
       view: this.view,

@@ -1,4 +1,14 @@
-import { Group, LoadingManager, Matrix4, type Object3D } from "three";
+import {
+  Group,
+  Light,
+  LoadingManager,
+  type Material,
+  Matrix4,
+  Mesh,
+  MeshLambertMaterial,
+  MeshStandardMaterial,
+  type Object3D,
+} from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import { messageOf } from "../api/http";
@@ -53,11 +63,36 @@ export class Models {
     this.loaded.set(url, undefined);
     this.loader.loadAsync(url).then(
       ({ scene }) => {
-        this.loaded.set(url, scene);
+        this.loaded.set(url, plainlyLit(scene));
         this.onLoad();
       },
       (error: unknown) =>
         this.onError(`The model ${url.split("/").at(-1)} cannot be shown: ${messageOf(error)}`),
     );
   }
+}
+
+/**
+ * Makes a model matte, and puts out its lamps. Metal, which is glTF's default, is nearly black with
+ * no surroundings to reflect, and slow to shade without a GPU. A modeller's lamp can turn all white.
+ */
+export function plainlyLit(model: Object3D): Object3D {
+  const made = new Map<Material, Material>();
+  model.traverse((node) => {
+    if (node instanceof Light) node.layers.disableAll();
+    if (!(node instanceof Mesh && node.material instanceof MeshStandardMaterial)) return;
+    const plain = made.get(node.material) ?? matteOf(node.material);
+    made.set(node.material, plain);
+    node.material = plain;
+  });
+  return model;
+}
+
+function matteOf(material: MeshStandardMaterial): Material {
+  const { color, map, emissive, emissiveMap, aoMap, vertexColors, flatShading } = material;
+  const { side, transparent, opacity, alphaTest, depthWrite } = material;
+  return new MeshLambertMaterial({
+    ...{ color, map, emissive, emissiveMap, aoMap, vertexColors, flatShading },
+    ...{ side, transparent, opacity, alphaTest, depthWrite },
+  });
 }
