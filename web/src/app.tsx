@@ -3,8 +3,9 @@ import { useEffect, useErrorBoundary } from "preact/hooks";
 import { apiUrl, messageOf } from "./api/http";
 import type { Server } from "./api/types";
 import { ConsolePage } from "./console/console";
+import { useFeed } from "./lib/hooks";
 import { LibraryPage } from "./library/library";
-import { Opening, Trouble, useOpening } from "./parts/trouble";
+import { Opening, Trouble } from "./parts/trouble";
 import { ReviewPage } from "./review/review";
 import { DEFAULT_ROOM, parseRoute, reviewLink } from "./route";
 
@@ -16,7 +17,8 @@ addEventListener("hashchange", () => {
 
 export function App() {
   const [crash] = useErrorBoundary();
-  const { data: server, error } = useOpening<Server>(apiUrl("/server"));
+  const feed = useFeed<Server>(() => apiUrl("/server"));
+  const [server, error] = [feed.data.value, feed.error.value];
   const { hash, number } = visit.value;
   const opensAtOnce = hash === "" && !server?.console ? server?.open : undefined;
   useEffect(() => {

@@ -1,11 +1,12 @@
 // The search mission: figures, doors, paint and voice.
 
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync } from "node:fs";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import type { Clip, Clips, Events, Recording } from "../src/api/types";
 import { parseRoute } from "../src/route";
 import { installEar, listen, locate, readWav } from "./kit/ear";
 import { colorShare } from "./kit/pixels";
+import { Wiretap } from "./kit/positions";
 import { report, run, Server } from "./kit/programs";
 import { Reviewer } from "./kit/reviewer";
 import { record } from "./kit/samples";
@@ -150,6 +151,10 @@ it("measures the distance between two places", async () => {
   await reviewer.page.mouse.click(x + width / 2 + height * 0.3, y + height * 0.3);
   await expect.poll(async () => Number.parseFloat(await reviewer.text("readout"))).toBeCloseTo(50, 0);
   expect(await reviewer.text("readout")).toContain("at 037°");
+
+  await reviewer.click("3D view");
+  await reviewer.click("Measure");
+  await expect.poll(() => reviewer.text("readout")).toContain("Click two places");
 });
 
 it("counts what aar summary counts, and downloads the report and an export", async () => {
@@ -166,11 +171,103 @@ it("counts what aar summary counts, and downloads the report and an export", asy
       reviewer.page.waitForEvent("download"),
       reviewer.page.locator(`a[href$="/download/${format}"]`).click(),
     ]);
+    expect(file.suggestedFilename()).toMatch(/^search\.(pcap|html)$/);
     return readFileSync(await file.path());
   };
   await run("aar", "export", search.file, "-o", kit.path("whole.pcap"));
   expect((await download("pcap")).equals(readFileSync(kit.path("whole.pcap")))).toBe(true);
   expect(String(await download("report"))).toContain("Leader");
+});
+
+it("gives the server's reason for a download that fails", async () => {
+  const file = kit.path("gone.db");
+  copyFileSync(search.file, file);
+  const reviewer = await open(freshRoom({ ...search, id: "gone.db" }));
+  reviewer.visitor.excuse(/status of 404/);
+  await reviewer.click("Download");
+  rmSync(file);
+  await reviewer.page.getByRole("link", { name: "Report (HTML)" }).click();
+  await reviewer.page
+    .getByRole("alert")
+    .getByText(/^Report \(HTML\): .*gone\.db/)
+    .waitFor();
+});
+
+it("pans and zooms the plan, and follows an entity whose state it shows", async () => {
+  const reviewer = await open(
+    `${search.server.origin}/#/review/search.db?t=${search.moment}&at=500,500,0,100`,
+  );
+  const { mouse } = reviewer.page;
+  const { x, y, width, height } = await reviewer.box(".plan");
+  const [across, down] = [x + width / 2, y + height / 2];
+  const focus = async () => parseRoute(new URL(await reviewer.share()).hash)?.viewpoint?.focus;
+  await mouse.move(across, down);
+  await mouse.wheel(0, -300);
+  await expect.poll(async () => (await focus())?.span).toBeCloseTo(50, 0);
+  await mouse.move(across, down);
+  await mouse.down();
+  await mouse.move(across + height / 2, down, { steps: 20 });
+  await mouse.up();
+  await expect.poll(async () => (await focus())?.x).toBeLessThan(480);
+
+  await reviewer.select("Leader");
+  await reviewer.press("f");
+  await reviewer.goTo(search.moment + 20);
+  let nudge = 0;
+  await expect
+    .poll(() => mouse.move(across + (nudge++ % 2), down).then(() => reviewer.text("readout")))
+    .toMatch(/^Leader · /);
+  const inspector = reviewer.page.getByRole("region", { name: "Selected entity" });
+  const place = (await reviewer.text("readout")).split(" · ")[1] ?? "no place";
+  await inspector.getByText(place).waitFor();
+  await inspector.getByText(/^Last PDU: Entity State/).waitFor();
+});
+
+it("zooms the timeline, goes to just before an event on it, and stays at an end that it is dragged to", async () => {
+  const { server } = search;
+  const [kill] = (await server.get<Events>("/recordings/search.db/events?kinds=kill")).events;
+  if (!kill) throw new Error("nobody was killed");
+  const { duration_s } = await server.get<Recording>("/recordings/search.db");
+  const visitor = await kit.visitor(server.origin);
+  const tap = new Wiretap(visitor);
+  const reviewer = await Reviewer.open(visitor, freshRoom(search));
+  const { mouse } = reviewer.page;
+  const row = await reviewer.box("[data-testid=timeline-events]");
+  const [across, down] = [Math.round(row.x + (row.width * kill.at_s) / duration_s), row.y + row.height / 2];
+  await mouse.move(across, down);
+  await mouse.wheel(0, -600);
+  await expect.poll(() => visitor.button("Show the whole timeline").isEnabled()).toBe(true);
+  await expect
+    .poll(async () => Math.abs((await mouse.click(across, down).then(reviewer.position)) - (kill.at_s - 2)))
+    .toBeLessThan(0.3);
+
+  await reviewer.click("Show the whole timeline");
+  await reviewer.click("Play");
+  await visitor.button("Pause").waitFor();
+  await mouse.move(row.x + 20, down);
+  await mouse.down();
+  await mouse.move(row.x + row.width + 8, down, { steps: 3 });
+  await mouse.up();
+  await reviewer.press("ArrowLeft");
+  await expect
+    .poll(() => tap.frame)
+    .toMatchObject({ playing: false, position: expect.closeTo(duration_s - 1, 2) });
+});
+
+it("keeps its keys after a choice from a menu, and its volume after a silence", async () => {
+  const reviewer = await open();
+  const { page } = reviewer;
+  const kinds = page.getByRole("combobox", { name: "Kind of event" });
+  await kinds.focus();
+  await kinds.selectOption("Kills");
+  await reviewer.press("ArrowRight");
+  await expect.poll(reviewer.position).toBe(1);
+
+  const volume = page.getByRole("slider", { name: "Volume" });
+  await volume.fill("0.3");
+  await reviewer.click("Turn the sound off");
+  await reviewer.click("Turn the sound on");
+  await expect.poll(() => volume.inputValue()).toBe("0.3");
 });
 
 it("shares chat and the leader's camera, and hands over the lead", async () => {

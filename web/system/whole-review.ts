@@ -171,6 +171,9 @@ export async function expectBookmarksLast(kit: ReturnType<typeof suite>, subject
   await again.panel("Marks");
   await again.lines("Bookmarks").getByText(note).click();
   await expect.poll(again.position).toBe(moment);
+  await again.goTo(0);
+  await again.type("position", "first CONTACT");
+  await expect.poll(again.position).toBe(moment);
   await again.click("Edit First contact");
   await again.click("Delete");
   await again.page.getByText("None yet. Press M").waitFor();

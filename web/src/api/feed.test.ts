@@ -56,3 +56,13 @@ it("drops an answer that is no longer wanted", async () => {
   await answer("late");
   expect(feed.data.value).toBeUndefined();
 });
+
+it.each([
+  [503, 2],
+  [422, 1],
+])("after a status of %d has asked %d times", async (status, times) => {
+  new Feed(() => "/events");
+  await answer({ error: "no" }, status);
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(asked).toHaveLength(times);
+});

@@ -1,6 +1,8 @@
 import { batch, effect, signal } from "@preact/signals";
 import { ApiError, getJson, messageOf } from "./http";
 
+const RETRY_MS = 2000;
+
 export interface FeedOptions {
   /** Reads the signals whose change makes the same URL worth fetching again. */
   revision?: () => unknown;
@@ -11,7 +13,8 @@ export interface FeedOptions {
 /**
  * Keeps the answer to a URL that depends on signals. One request is under way
  * at a time and only the newest URL waits behind it, so scrubbing or playing
- * at any speed cannot pile requests up. No URL means no data.
+ * at any speed cannot pile requests up. No URL means no data. While the
+ * server is away or busy, it asks again.
  */
 export class Feed<T> {
   readonly data = signal<T | undefined>(undefined);
@@ -19,6 +22,7 @@ export class Feed<T> {
   private wanted: string | undefined;
   private stale = false;
   private busy = false;
+  private retry: ReturnType<typeof setTimeout> | undefined;
   private readonly abort = new AbortController();
   private readonly stopWatching: () => void;
 
@@ -31,22 +35,25 @@ export class Feed<T> {
       const [nextUrl, nextRevision] = [url(), options.revision?.()];
       if (nextUrl === this.wanted && nextRevision === revision) return;
       [this.wanted, revision] = [nextUrl, nextRevision];
-      this.stale = true;
       if (nextUrl === undefined) this.data.value = undefined;
-      else if (!this.busy) void this.catchUp();
+      void this.catchUp();
     });
   }
 
   dispose(): void {
     this.stopWatching();
     this.wanted = undefined;
+    clearTimeout(this.retry);
     this.abort.abort();
   }
 
   private async catchUp(): Promise<void> {
+    this.stale = true;
+    if (this.busy) return;
     this.busy = true;
     while (this.stale && this.wanted !== undefined) {
       this.stale = false;
+      clearTimeout(this.retry);
       await this.load(this.wanted);
       await new Promise((resolve) => setTimeout(resolve, this.options.restMs ?? 100));
     }
@@ -63,7 +70,10 @@ export class Feed<T> {
       });
     } catch (error) {
       if (this.wanted === undefined) return;
-      this.error.value = error instanceof ApiError ? error : new ApiError(messageOf(error), 0);
+      const failure = error instanceof ApiError ? error : new ApiError(messageOf(error), 0);
+      this.error.value = failure;
+      if (failure.status === 0 || failure.status === 503)
+        this.retry = setTimeout(() => void this.catchUp(), RETRY_MS);
     }
   }
 }

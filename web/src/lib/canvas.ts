@@ -1,6 +1,6 @@
 export type Pen = CanvasRenderingContext2D;
 
-export const FONT_FAMILY = '"Inter Variable", system-ui, sans-serif';
+const FONT_FAMILY = '"Inter Variable", system-ui, sans-serif';
 
 export function font(size: number, weight = 500): string {
   return `${weight} ${size}px ${FONT_FAMILY}`;

@@ -23,7 +23,7 @@ export function sideOf(force: number | undefined): Side {
 }
 
 /** The light fills of MIL-STD-2525. */
-export const SIDE_COLOR: Record<Side, string> = {
+const SIDE_COLOR: Record<Side, string> = {
   friendly: "#80e0ff",
   opposing: "#ff8080",
   neutral: "#aaffaa",

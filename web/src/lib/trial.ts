@@ -10,6 +10,19 @@ export function trialKey(trial: Trial): string {
   return `${trial.exercise}/${trial.number}`;
 }
 
+/** A name that tells a trial from the others in a menu. */
+export function trialChoice(trial: Trial, all: readonly Trial[]): string {
+  const name = trial.name ? `${trial.number}. ${trial.name}` : trialName(trial);
+  return all.some((other) => other.exercise !== trial.exercise)
+    ? `${name}, exercise ${trial.exercise}`
+    : name;
+}
+
+/** Of the trials with a number, which several exercises may have, the last to begin by a position. */
+export function trialNumbered(all: readonly Trial[], number: number | undefined, position: number) {
+  return all.findLast((trial) => trial.number === number && trial.start_s <= position);
+}
+
 export function trialTags(trial: Trial): string[] {
   return Object.entries(trial.tags).map(([key, value]) => `${key}=${value}`);
 }

@@ -7,8 +7,9 @@ import { trialFacts, trialKey, trialName } from "../lib/trial";
 import { Button, onFields } from "../parts/controls";
 import type { Session } from "../session/session";
 
-const LONGEST_NAME = 100;
-const LONGEST_NOTE = 2000;
+/** The server's limits. With lower ones, a long note made by aar mark could not be edited. */
+const LONGEST_NAME = 200;
+const LONGEST_NOTE = 10_000;
 
 export function MarksPanel({ session }: { session: Session }) {
   const { bookmarks, trials, writable } = session.recording.value;

@@ -1,7 +1,7 @@
 import type { Statistics } from "../api/types";
 import { formatCount, formatDistance, formatPosition } from "../lib/format";
 import { useFeed } from "../lib/hooks";
-import { trialName } from "../lib/trial";
+import { trialName, trialNumbered } from "../lib/trial";
 import { ForceMark } from "../parts/controls";
 import type { Session } from "../session/session";
 
@@ -16,7 +16,7 @@ export function StatisticsPanel({ session }: { session: Session }) {
   const stats = feed.data.value;
   if (!stats) return <p class="empty">{feed.error.value?.message ?? "Counting…"}</p>;
 
-  const trial = session.recording.value.trials.find((t) => t.number === stats.trial);
+  const trial = trialNumbered(session.recording.value.trials, stats.trial, stats.to_s);
   const totals = [
     ["Shots", formatCount(stats.shots)],
     ["Hits", formatCount(stats.hits)],

@@ -1,23 +1,5 @@
-import { useSignal } from "@preact/signals";
 import { TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
-import { useFeed } from "../lib/hooks";
-
-const RETRY_MS = 2000;
-
-/** Fetches what a page cannot open without, and keeps trying while the server is away or busy. */
-export function useOpening<T>(url: string) {
-  const attempt = useSignal(0);
-  const feed = useFeed<T>(() => url, { revision: () => attempt.value });
-  const error = feed.error.value;
-  useEffect(() => {
-    if (error?.status !== 0 && error?.status !== 503) return;
-    const timer = setTimeout(() => attempt.value++, RETRY_MS);
-    return () => clearTimeout(timer);
-  }, [error, attempt]);
-  return { data: feed.data.value, error };
-}
 
 export function Opening({ name = "the review" }: { name?: string }) {
   return (

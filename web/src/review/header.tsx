@@ -13,7 +13,7 @@ import {
 } from "lucide-preact";
 import logo from "../icon.svg";
 import { utcAt } from "../lib/format";
-import { trialKey, trialName } from "../lib/trial";
+import { trialChoice, trialKey } from "../lib/trial";
 import { Button } from "../parts/controls";
 import { LIBRARY_LINK } from "../route";
 import { showPanels } from "../session/preferences";
@@ -76,13 +76,12 @@ function TrialChoice({ session }: { session: Session }) {
       onChange={(event) => {
         const trial = trials.find((t) => trialKey(t) === event.currentTarget.value);
         if (trial) session.transport.seek(trial.start_s);
-        event.currentTarget.blur();
       }}
     >
       {!session.trial.value && <option value="">Before the trials</option>}
       {trials.map((trial) => (
         <option key={trialKey(trial)} value={trialKey(trial)}>
-          {trial.name ? `${trial.number}. ${trial.name}` : trialName(trial)}
+          {trialChoice(trial, trials)}
         </option>
       ))}
     </select>

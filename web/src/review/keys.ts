@@ -154,6 +154,10 @@ export function listenForKeys(session: Session): () => void {
   const untab = () => {
     tabbed = false;
   };
+  // So too after a choice from a menu, which would otherwise keep every key for itself.
+  const onChange = ({ target }: Event) => {
+    if (!tabbed && target instanceof HTMLSelectElement && !target.closest("dialog")) target.blur();
+  };
   const onKey = (event: KeyboardEvent) => {
     if (event.key === "Tab") tabbed = true;
     const target = event.target instanceof Element ? event.target : document.body;
@@ -170,6 +174,7 @@ export function listenForKeys(session: Session): () => void {
     if (!event.repeat || shortcut.repeats) shortcut.run(session, shortcut.keys.indexOf(key), event.shiftKey);
   };
   addEventListener("pointerdown", untab, { signal, capture: true });
+  addEventListener("change", onChange, { signal });
   addEventListener("keydown", onKey, { signal });
   return () => listeners.abort();
 }

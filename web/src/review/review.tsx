@@ -2,9 +2,9 @@ import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { recordingUrl } from "../api/http";
 import type { Recording, Server } from "../api/types";
-import { useOwned, useTitle } from "../lib/hooks";
+import { useFeed, useOwned, useTitle } from "../lib/hooks";
 import { Panels } from "../panels/panels";
-import { Opening, Trouble, useOpening } from "../parts/trouble";
+import { Opening, Trouble } from "../parts/trouble";
 import { LIBRARY_LINK, type ReviewRoute, reviewLink } from "../route";
 import { Session } from "../session/session";
 import { Timeline } from "../timeline/timeline";
@@ -18,7 +18,8 @@ import { Stage } from "./stage";
 const ADDRESS_DELAY_MS = 400;
 
 export function ReviewPage({ server, route }: { server: Server; route: ReviewRoute }) {
-  const { data: recording, error } = useOpening<Recording>(recordingUrl(route));
+  const feed = useFeed<Recording>(() => recordingUrl(route));
+  const [recording, error] = [feed.data.value, feed.error.value];
   if (error) {
     return (
       <Trouble title={`${route.id} cannot be opened`} detail={error.message}>

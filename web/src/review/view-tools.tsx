@@ -76,7 +76,7 @@ export function ViewTools({ session }: Props) {
           label="Measure"
           keys="D"
           icon={Ruler}
-          pressed={plan && session.measuring.value}
+          pressed={session.measuring.value}
           onClick={() => session.toggleMeasuring()}
         />
         <button

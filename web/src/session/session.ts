@@ -35,6 +35,8 @@ export class Session {
   readonly measuring = signal(false);
   /** The position a few times a second, for lists and tables, which nobody reads faster. */
   readonly slowPosition = signal(0);
+  /** Changes when a live recording gets its origin, with its first entity. The views then lay their maps afresh. */
+  readonly originKey = computed(() => JSON.stringify(this.recording.value.origin));
   readonly trial = computed(() =>
     this.recording.value.trials.findLast((t) => t.start_s <= this.slowPosition.value),
   );
@@ -69,6 +71,9 @@ export class Session {
       () => details.dispose(),
       effect(() => {
         if (details.data.value) this.recording.value = details.data.value;
+      }),
+      effect(() => {
+        if (this.camera.view.value !== "plan") this.measuring.value = false;
       }),
       effect(() => slowly(this.transport.position.value)),
       // A link to a moment in a room that is already open moves the room, if this viewer leads it.

@@ -16,7 +16,7 @@ export function StealthView({ session }: { session: Session }) {
     const made = new Stealth(element.current, context, session);
     setStealth(made);
     return () => made.dispose();
-  }, [session]);
+  }, [session, session.originKey.value]);
 
   if (stealth === "no WebGL") {
     return (

@@ -104,6 +104,7 @@ export class Stealth {
     this.resized(element);
     this.renderer.domElement.addEventListener("webglcontextrestored", () => this.refresh.request());
     this.cleanups = [
+      () => element.replaceChildren(),
       () => steering.dispose(),
       () => observer.disconnect(),
       effect(() => {

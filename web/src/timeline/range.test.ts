@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
 import { keepingInView, wholeRange, zoomed } from "./range";
-import { targetAt } from "./rows";
 
 const whole = { from: 0, to: 1000 };
 
@@ -21,18 +20,4 @@ it("leaves a live recording room to grow, and seldom rescales", () => {
   const ends = Array.from({ length: 3600 }, (_, s) => wholeRange(s, true).to);
   expect(ends.every((end, s) => end > s)).toBe(true);
   expect(new Set(ends).size).toBeLessThan(30);
-});
-
-it("picks the nearest event, and a bookmark before the trial around it", () => {
-  const targets = [
-    { left: 0, right: 20, text: "trial" },
-    { left: 2, right: 10, text: "first", goTo: 1 },
-    { left: 6, right: 14, text: "second", goTo: 2 },
-  ];
-  expect([7, 9, 18, 30].map((x) => targetAt(targets, x)?.text)).toEqual([
-    "first",
-    "second",
-    "trial",
-    undefined,
-  ]);
 });

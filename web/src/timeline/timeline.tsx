@@ -112,7 +112,9 @@ function Row({
 }: Props & { name: string; draw: (strip: Strip) => Target[]; children: ComponentChildren }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const targets = useRef<Target[]>([]);
-  const press = useRef<{ x: number; dragging: boolean; resume: boolean } | undefined>(undefined);
+  const press = useRef<{ x: number; dragging: boolean; resume: boolean; atEnd?: boolean } | undefined>(
+    undefined,
+  );
   const { transport } = session;
 
   useSignalEffect(() => {
@@ -138,7 +140,11 @@ function Row({
       held.resume = transport.playing.peek();
       if (held.resume) transport.do({ do: "pause" });
     }
-    if (held?.dragging) transport.seek(view.timeAt(x));
+    if (held?.dragging) {
+      held.atEnd =
+        !transport.live.peek() && transport.speed.peek() > 0 && view.timeAt(x) >= transport.duration.peek();
+      transport.seek(view.timeAt(x));
+    }
     const target = held?.dragging ? undefined : targetAt(targets.current, x);
     (currentTarget as HTMLElement).classList.toggle("over-target", target?.goTo !== undefined);
     view.hover.value = { at: view.timeAt(x), text: target?.text };
@@ -146,7 +152,8 @@ function Row({
   const release = () => {
     const held = press.current;
     press.current = undefined;
-    if (held?.resume) transport.do({ do: "play" });
+    // Play at the end would start over.
+    if (held?.resume && !held.atEnd) transport.do({ do: "play" });
     if (held && !held.dragging)
       transport.seek(targetAt(targets.current, held.x)?.goTo ?? view.timeAt(held.x));
   };

@@ -63,7 +63,8 @@ export function Clock({ session }: Props) {
   const timeOfDay = useComputed(() => utcAt(session.recording.value.start, transport.position.value).time);
   const counter = useComputed(() => formatCount(room.frame.value?.counter ?? 0));
   const goTo = (text: string) => {
-    const at = parsePosition(text) ?? session.recording.peek().bookmarks.find((b) => b.name === text)?.at_s;
+    const named = session.recording.peek().bookmarks.find((b) => b.name.toLowerCase() === text.toLowerCase());
+    const at = parsePosition(text) ?? named?.at_s;
     if (at === undefined || at > transport.duration.peek()) {
       session.notify(`Give a position from 0:00 to ${duration.peek()}, or a bookmark's name.`);
       return false;

@@ -15,6 +15,7 @@ import {
   VolumeX,
   Zap,
 } from "lucide-preact";
+import { useRef } from "preact/hooks";
 import { Button } from "../parts/controls";
 import { playCues, volume } from "../session/preferences";
 import type { Session } from "../session/session";
@@ -144,6 +145,7 @@ export function TransportBar({ session }: Props) {
 function Sound({ session }: Props) {
   const tooFast = session.transport.playing.value && !audibleAt(session.transport.speed.value);
   const silent = volume.value === 0;
+  const beforeSilence = useRef(1);
   return (
     <div class="sound">
       {tooFast && !silent && <span class="muted">Silent at this speed</span>}
@@ -159,7 +161,8 @@ function Sound({ session }: Props) {
         label={silent ? "Turn the sound on" : "Turn the sound off"}
         icon={silent || tooFast ? VolumeX : Volume2}
         onClick={() => {
-          volume.value = silent ? 1 : 0;
+          if (!silent) beforeSilence.current = volume.value;
+          volume.value = silent ? beforeSilence.current : 0;
         }}
       />
       <input

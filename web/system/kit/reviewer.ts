@@ -80,7 +80,8 @@ export class Reviewer {
     return link;
   }
 
-  private async type(readout: string, text: string): Promise<void> {
+  /** Types over the clock or the speed. */
+  async type(readout: "position" | "speed", text: string): Promise<void> {
     await this.page.getByTestId(readout).click();
     await this.page.locator(`input.${readout}`).fill(text);
     await this.page.keyboard.press("Enter");

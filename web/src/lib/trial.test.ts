@@ -1,0 +1,17 @@
+import { expect, it } from "vitest";
+import type { Trial } from "../api/types";
+import { trialChoice, trialNumbered } from "./trial";
+
+const trials = [
+  { exercise: 1, number: 1, name: "", start_s: 0 },
+  { exercise: 2, number: 1, name: "Red", start_s: 60 },
+] as Trial[];
+
+it("tells apart the trials of two exercises that share a number", () => {
+  expect(trials.map((trial) => trialChoice(trial, trials))).toEqual([
+    "Trial 1, exercise 1",
+    "1. Red, exercise 2",
+  ]);
+  expect(trials.map((trial) => trialChoice(trial, [trial]))).toEqual(["Trial 1", "1. Red"]);
+  expect([30, 90].map((position) => trialNumbered(trials, 1, position))).toEqual(trials);
+});
