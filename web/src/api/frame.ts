@@ -57,23 +57,8 @@ export function decodeFrame(buffer: ArrayBuffer, descriptions: readonly Descript
     const handle = view.getUint32(at, true);
     const is = descriptions[handle];
     if (!is) throw new Error(`entity handle ${handle} was never described`);
-    const state = view.getUint8(at + 22);
-    const partCount = view.getUint8(at + 23);
-    entities.push({
-      is,
-      x: view.getFloat32(at + 4, true),
-      y: view.getFloat32(at + 8, true),
-      z: view.getFloat32(at + 12, true),
-      heading: view.getInt16(at + 16, true) * RADIANS_PER_UNIT,
-      pitch: view.getInt16(at + 18, true) * RADIANS_PER_UNIT,
-      roll: view.getInt16(at + 20, true) * RADIANS_PER_UNIT,
-      damage: state & 3,
-      burning: (state & 4) !== 0,
-      frozen: (state & 8) !== 0,
-      stance: (state >> 4) & 3,
-      parts: new FrameParts(view, partAt, partCount),
-    });
-    partAt += partCount * PART_BYTES;
+    entities.push(new FrameEntity(is, view, at, partAt));
+    partAt += view.getUint8(at + 23) * PART_BYTES;
   }
   if (partAt > buffer.byteLength) throw new Error("the frame's parts are cut short");
   const flags = view.getUint8(1);
@@ -90,7 +75,53 @@ export function decodeFrame(buffer: ArrayBuffer, descriptions: readonly Descript
   };
 }
 
-/** Looks parts up in the frame's own bytes. Few are ever asked for, and a crowd has thousands. */
+/** Reads the frame's own bytes when asked. Copying every field of a crowd keeps the garbage collector busy. */
+class FrameEntity implements Entity {
+  constructor(
+    readonly is: Description,
+    private readonly view: DataView,
+    private readonly at: number,
+    private readonly partAt: number,
+  ) {}
+
+  get x(): number {
+    return this.view.getFloat32(this.at + 4, true);
+  }
+  get y(): number {
+    return this.view.getFloat32(this.at + 8, true);
+  }
+  get z(): number {
+    return this.view.getFloat32(this.at + 12, true);
+  }
+  get heading(): number {
+    return this.view.getInt16(this.at + 16, true) * RADIANS_PER_UNIT;
+  }
+  get pitch(): number {
+    return this.view.getInt16(this.at + 18, true) * RADIANS_PER_UNIT;
+  }
+  get roll(): number {
+    return this.view.getInt16(this.at + 20, true) * RADIANS_PER_UNIT;
+  }
+  get damage(): number {
+    return this.state & 3;
+  }
+  get burning(): boolean {
+    return (this.state & 4) !== 0;
+  }
+  get frozen(): boolean {
+    return (this.state & 8) !== 0;
+  }
+  get stance(): number {
+    return (this.state >> 4) & 3;
+  }
+  get parts(): Parts {
+    return new FrameParts(this.view, this.partAt, this.view.getUint8(this.at + 23));
+  }
+  private get state(): number {
+    return this.view.getUint8(this.at + 22);
+  }
+}
+
 class FrameParts implements Parts {
   constructor(
     private readonly view: DataView,

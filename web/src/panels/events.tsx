@@ -12,6 +12,9 @@ const EACH_SIDE = 150;
 /** The list is fetched again when the present has moved this many events from where it was fetched. */
 const MARGIN = 100;
 
+/** How many are shown on each side while a long list is played through. Laying out the rest would slow the picture. */
+const IN_PASSING = 20;
+
 const FILTERS = [
   ["All events", ""],
   ["Combat", "shot,detonation,damage,kill"],
@@ -72,10 +75,18 @@ export function EventsPanel({ session }: { session: Session }) {
 
   // The list keeps the present in sight, unless the pointer is on it and about to pick something.
   const list = useRef<HTMLUListElement>(null);
+  const pointedAt = useSignal(false);
+  const passing = (moreBefore || moreAfter) && session.transport.playing.value && !pointedAt.value;
+  const first = passing ? Math.max(0, passed - IN_PASSING) : 0;
+  const shown = events.value.slice(first, passing ? passed + IN_PASSING : undefined);
+  const latest = passed - 1 - first;
+  const centre = () => {
+    const [box, row] = [list.current, list.current?.children[Math.max(0, latest)]];
+    if (box && row instanceof HTMLElement) box.scrollTop = row.offsetTop - box.clientHeight / 2;
+  };
+  useLayoutEffect(centre, [passing]);
   useLayoutEffect(() => {
-    const [box, row] = [list.current, list.current?.children[Math.max(0, passed - 1)]];
-    if (box && row instanceof HTMLElement && !box.matches(":hover"))
-      box.scrollTop = row.offsetTop - box.clientHeight / 2;
+    if (!pointedAt.peek()) centre();
   }, [passed, events.value]);
 
   return (
@@ -96,9 +107,19 @@ export function EventsPanel({ session }: { session: Session }) {
         </select>
         {camera.selectedKey.value && <Check label="Only those of the selected entity" value={onlySelected} />}
       </div>
-      <ul class="scroll list" aria-label="Events" ref={list}>
-        {events.value.map(({ key, at_s, kind, text }, i) => (
-          <li key={key} class={i === passed - 1 ? "latest" : i >= passed ? "future" : ""}>
+      <ul
+        class="scroll list"
+        aria-label="Events"
+        ref={list}
+        onPointerEnter={() => {
+          pointedAt.value = true;
+        }}
+        onPointerLeave={() => {
+          pointedAt.value = false;
+        }}
+      >
+        {shown.map(({ key, at_s, kind, text }, i) => (
+          <li key={key} class={i === latest ? "latest" : i > latest ? "future" : ""}>
             <button type="button" class="item event" onClick={() => session.transport.seekBefore(at_s)}>
               <time>{formatPosition(at_s, 1)}</time>
               <span class="dot" style={{ background: eventColor(kind) }} title={kind} />

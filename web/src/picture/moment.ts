@@ -108,7 +108,10 @@ export function pathsAt(
 ) {
   const paths: Path[] = [];
   if (trails.length === 0) return paths;
-  const byKey = new Map(entities.map((entity) => [entity.is.key, entity]));
+  const trailed = new Set(trails.map((trail) => trail.entity));
+  const byKey = new Map(
+    entities.filter(({ is }) => trailed.has(is.key)).map((entity) => [entity.is.key, entity]),
+  );
   for (const { entity: key, samples } of trails) {
     const entity = byKey.get(key);
     if (!entity) continue;

@@ -131,5 +131,6 @@ export function stamp(
 ): void {
   const left = Math.round((x - sprite.anchorX) * density) / density;
   const top = Math.round((y - sprite.anchorY) * density) / density;
-  pen.drawImage(sprite.image, left, top, sprite.width, sprite.height);
+  if (density === 1) pen.drawImage(sprite.image, left, top);
+  else pen.drawImage(sprite.image, left, top, sprite.width, sprite.height);
 }

@@ -60,7 +60,7 @@ export function baseMapLayer(map: BaseMap, latitude: number): TileLayer<XYZ> {
       ? Infinity
       : tileGrid.getResolution(map.min_zoom) * Math.cos(latitude * DEGREE) * MOST_SHRINKING,
     // Dimmed, so that trails and shots stand out from a map made for paper.
-    opacity: 0.42,
+    opacity: 0.5,
     source: new XYZ({ url: apiUrl("/tiles/{z}/{x}/{y}"), tileGrid, wrapX: false, transition: 0 }),
   });
 }

@@ -10,7 +10,7 @@ import { forceColor, Ink } from "../lib/palette";
 import type { Burst, Path, ShotLine } from "../picture/moment";
 import { onSheet, type Sheet, screenX, screenY, trace } from "./sheet";
 
-/** A trail fades toward its tail in this many steps. */
+/** Trails, and shots when they are many, fade in this many steps. */
 const SHADES = 4;
 /** Beyond this many trails, each is one hairline, which software draws much faster. */
 const MANY_TRAILS = 60;
@@ -39,8 +39,11 @@ export function drawPaths(sheet: Sheet, paths: readonly Path[]): void {
 
 export function drawShots(sheet: Sheet, shots: readonly ShotLine[]): void {
   const { pen } = sheet;
-  const many = shots.length > MANY_EFFECTS;
-  pen.lineWidth = many ? 1 : 2;
+  if (shots.length > MANY_EFFECTS) {
+    drawBarrage(sheet, shots);
+    return;
+  }
+  pen.lineWidth = 2;
   for (const { from, to, color, strength } of shots) {
     const [x0, y0] = [screenX(sheet, from[0]), screenY(sheet, from[1])];
     const [x1, y1] = [screenX(sheet, to[0]), screenY(sheet, to[1])];
@@ -48,11 +51,10 @@ export function drawShots(sheet: Sheet, shots: readonly ShotLine[]): void {
     pen.globalAlpha = strength;
     pen.strokeStyle = pen.fillStyle = color;
     // Dashing a line that runs far off the sheet costs as if all of it were seen.
-    pen.setLineDash(length < 8000 && !many ? [9, 5] : []);
+    pen.setLineDash(length < 8000 ? [9, 5] : []);
     pen.beginPath();
     trace(sheet, [from, to]);
     pen.stroke();
-    if (many) continue;
     pen.beginPath();
     pen.arc(x0, y0, 3.5, 0, TURN);
     if (length > 24) {
@@ -64,6 +66,25 @@ export function drawShots(sheet: Sheet, shots: readonly ShotLine[]): void {
     pen.fill();
   }
   pen.setLineDash([]);
+  pen.globalAlpha = 1;
+}
+
+/** Shots of one colour and about one strength are one stroke, since each stroke has a cost of its own. */
+function drawBarrage(sheet: Sheet, shots: readonly ShotLine[]): void {
+  const { pen } = sheet;
+  pen.lineWidth = 1;
+  for (const color of new Set(shots.map((shot) => shot.color))) {
+    pen.strokeStyle = color;
+    for (let shade = 1; shade <= SHADES; shade++) {
+      pen.globalAlpha = shade / SHADES;
+      pen.beginPath();
+      for (const shot of shots) {
+        if (shot.color === color && Math.ceil(shot.strength * SHADES) === shade)
+          trace(sheet, [shot.from, shot.to]);
+      }
+      pen.stroke();
+    }
+  }
   pen.globalAlpha = 1;
 }
 

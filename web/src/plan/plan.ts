@@ -9,6 +9,7 @@ import type { Point2 } from "../api/types";
 import { freshPen, uiScale } from "../lib/canvas";
 import { formatEastNorth, formatLatLon } from "../lib/format";
 import { onNextRefresh } from "../lib/pace";
+import { Ink } from "../lib/palette";
 import { type Marker, Markers } from "../picture/markers";
 import { announcePicture, type Moment, momentOf } from "../picture/moment";
 import { drawZoneNames } from "../picture/zones";
@@ -35,6 +36,7 @@ export class Plan {
   private readonly view: View;
   private readonly plane: TangentPlane | undefined;
   private readonly canvas = document.createElement("canvas");
+  private readonly opaque: boolean;
   private readonly markers = new Markers();
   private readonly refresh = onNextRefresh(() => this.update());
   private readonly effects: (() => void)[];
@@ -63,6 +65,9 @@ export class Plan {
       enableRotation: false,
     });
     const tiles = origin && session.server.map && baseMapLayer(session.server.map, origin.lat);
+    // With no map to show through it the canvas is opaque, which spares the browser blending every pixel.
+    this.opaque = !tiles;
+    this.canvas.getContext("2d", { alpha: !this.opaque });
     this.map = new OlMap({
       target: element,
       view: this.view,
@@ -192,6 +197,10 @@ export class Plan {
     const [x = 0, y = 0] = this.view.getCenter() ?? [];
     const [west, north] = [x - (width / 2) * resolution, y + (height / 2) * resolution];
     const pen = freshPen(this.canvas, width, height);
+    if (this.opaque) {
+      pen.fillStyle = Ink.ground;
+      pen.fillRect(0, 0, width + 1, height + 1);
+    }
     untracked(() => this.paint({ pen, width, height, resolution, west, north, scale: this.scale }));
     if (this.session.room.frame.peek()) announcePicture();
     return this.canvas;

@@ -73,7 +73,7 @@ export class MapTiles {
       );
     }
     // Dimmed as on the plan. It stays hidden where the map has no tile.
-    const tile = new Mesh(geometry, new MeshBasicMaterial({ color: "#787878", depthWrite: false }));
+    const tile = new Mesh(geometry, new MeshBasicMaterial({ color: "#888888", depthWrite: false }));
     tile.visible = false;
     tile.renderOrder = -3 + z / 100;
     tile.material.map = new TextureLoader().load(apiUrl(`/tiles/${z}/${x}/${y}`), () => {

@@ -3,6 +3,7 @@
 import { expect } from "vitest";
 import { decodeFrame, type Frame } from "../../src/api/frame";
 import type { Description, Recording, ServerMessage } from "../../src/api/types";
+import { Ink } from "../../src/lib/palette";
 import { parseRoute } from "../../src/route";
 import type { Visitor } from "./browser";
 import { report } from "./programs";
@@ -119,13 +120,18 @@ export async function expectAarState(
   return places.length;
 }
 
-/** How opaque the plan's canvas is around a point, from 0 to 1. */
+/** The share of the plan's pixels around a point that are not its ground. */
 function coverage({ page }: Reviewer, left: number, top: number): Promise<number> {
   return page.locator(".plan-canvas").evaluate(
-    (canvas: HTMLCanvasElement, [x = 0, y = 0]) => {
+    (canvas: HTMLCanvasElement, [x = 0, y = 0, ground]) => {
       const data = canvas.getContext("2d")?.getImageData(x - 2, y - 2, 5, 5).data ?? [];
-      return [...data].reduce((sum, value, i) => (i % 4 === 3 ? sum + value / 255 / 25 : sum), 0);
+      let inked = 0;
+      for (let i = 0; i < data.length; i += 4) {
+        const color = ((data[i] ?? 0) << 16) | ((data[i + 1] ?? 0) << 8) | (data[i + 2] ?? 0);
+        if (data[i + 3] === 255 && color !== ground) inked++;
+      }
+      return inked / 25;
     },
-    [left, top],
+    [left, top, Number.parseInt(Ink.ground.slice(1), 16)],
   );
 }
