@@ -60,15 +60,18 @@ export class Markers {
     this.shown = markers;
     this.radius = size * 0.75;
 
-    const noted = markers.filter(
-      ({ entity }) => entity.is.key === options.selected || options.talking.has(entity.is.key),
-    );
+    const ofNote = ({ entity }: Marker) =>
+      entity.is.key === options.selected || options.talking.has(entity.is.key);
+    const noted = options.selected !== undefined || options.talking.size > 0 ? markers.filter(ofNote) : [];
     for (const marker of noted) this.drawRings(pen, marker, options);
     if (options.headings && markers.length <= MOST_HEADINGS) this.drawHeadings(pen, markers);
     // Wrecks lie under the living, and those of note above all.
-    for (const marker of markers) if (marker.entity.damage === DESTROYED) this.drawSymbol(pen, marker);
-    for (const marker of markers) if (marker.entity.damage !== DESTROYED) this.drawSymbol(pen, marker);
-    for (const marker of noted) this.drawSymbol(pen, marker);
+    for (const wrecks of [true, false]) {
+      markers.forEach((marker, place) => {
+        if ((marker.entity.damage === DESTROYED) === wrecks) this.drawSymbol(pen, marker, place);
+      });
+    }
+    for (const marker of noted) this.drawSymbol(pen, marker, markers.indexOf(marker));
     options.between?.();
 
     for (const marker of noted) this.drawLabel(pen, marker, options, true);
@@ -92,8 +95,8 @@ export class Markers {
     return nearest;
   }
 
-  private drawSymbol(pen: Pen, { entity, x, y }: Marker): void {
-    stamp(pen, this.sprites.symbol(entity.is, entity.damage), x, y, this.sprites.density);
+  private drawSymbol(pen: Pen, { entity, x, y }: Marker, place: number): void {
+    stamp(pen, this.sprites.symbol(entity.is, entity.damage, place), x, y, this.sprites.density);
     if (this.shown.length > CROWD) return;
     this.space.take(x - this.radius, y - this.radius, 2 * this.radius, 2 * this.radius);
   }

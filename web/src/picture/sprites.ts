@@ -25,6 +25,8 @@ export class Sprites {
   density = 0;
   private byCode = new Map<string, Sprite>();
   private byEntity = new WeakMap<Description, Sprite[]>();
+  /** Quicker than byEntity, whose look-ups add up in a crowd. */
+  private byPlace: { entity: Description; damage: number; sprite: Sprite }[] = [];
   private labels = new Map<string, Sprite>();
 
   /** Sets the height of a symbol's frame. A change forgets what was drawn. */
@@ -33,16 +35,21 @@ export class Sprites {
     [this.size, this.density] = [size, devicePixelRatio];
     this.byCode = new Map();
     this.byEntity = new WeakMap();
+    this.byPlace = [];
     this.labels = new Map();
   }
 
-  symbol(entity: Description, damage: number): Sprite {
+  /** An entity's symbol. Place is its index in the picture, which seldom changes from one to the next. */
+  symbol(entity: Description, damage: number, place: number): Sprite {
+    const last = this.byPlace[place];
+    if (last?.entity === entity && last.damage === damage) return last.sprite;
     let states = this.byEntity.get(entity);
     if (!states) {
       states = [];
       this.byEntity.set(entity, states);
     }
     states[damage] ??= this.shared(entity, damage);
+    this.byPlace[place] = { entity, damage, sprite: states[damage] };
     return states[damage];
   }
 
