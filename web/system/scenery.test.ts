@@ -2,11 +2,11 @@
 
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import type { Recording } from "../src/api/types";
 import { colorShare } from "./kit/pixels";
 import { inScene } from "./kit/positions";
-import { Server } from "./kit/programs";
+import { Program, Server } from "./kit/programs";
 import { Reviewer } from "./kit/reviewer";
 import { record } from "./kit/samples";
 import { suite } from "./kit/suite";
@@ -83,11 +83,31 @@ it.each(["", "&view=overhead"])("lays a tile with its corner in the right place%
   await expect.poll(shown).toBe(0);
 });
 
+it("lays the map in 3D when a live recording gets its first entity", async () => {
+  const capture = new Program("capture", kit.path("live.db"), "--listen", "127.0.0.1:0");
+  onTestFinished(() => capture.stop());
+  const [address] = await capture.says(/127\.0\.0\.1:[1-9]\d*(?=\D)/);
+  const reviewer = await open("live.db?view=overhead&at=0,0,0,8000");
+  const simulator = new Program(
+    "aar",
+    "simulate",
+    "battle",
+    "--entities",
+    "2",
+    "--origin",
+    "45,7",
+    "--to",
+    address,
+  );
+  onTestFinished(() => simulator.stop());
+  await expect.poll(() => colorShare(reviewer.page, ".view", "#ff0cff")).toBeGreaterThan(0.005);
+});
+
 it("shows the user's model of an entity type, and of one recording's scene", async () => {
   const battle = await open("battle.db?t=1&view=overhead&at=0,0,0,20&follow=1/1:1:1");
-  await expect.poll(() => colorShare(battle.page, ".view", "#20ff20")).toBeGreaterThan(0.04);
+  await expect.poll(() => colorShare(battle.page, ".view", "#00ff00")).toBeGreaterThan(0.04);
   const yard = await open("yard.db?t=1&view=overhead&at=0,0,0,200");
-  await expect.poll(() => colorShare(yard.page, ".view", "#ff2020")).toBeGreaterThan(0.08);
+  await expect.poll(() => colorShare(yard.page, ".view", "#ff0000")).toBeGreaterThan(0.08);
 });
 
 it("keeps the token off the screen, and shares a link that may only watch", async () => {
