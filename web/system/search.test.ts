@@ -3,9 +3,10 @@
 import { copyFileSync, readFileSync, rmSync } from "node:fs";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import type { Clip, Clips, Events, Recording } from "../src/api/types";
+import { Ink } from "../src/lib/palette";
 import { parseRoute } from "../src/route";
 import { installEar, listen, locate, readWav } from "./kit/ear";
-import { colorShare } from "./kit/pixels";
+import { colorShare, planInk } from "./kit/pixels";
 import { Wiretap } from "./kit/positions";
 import { report, run, Server } from "./kit/programs";
 import { Reviewer } from "./kit/reviewer";
@@ -96,6 +97,20 @@ it.each(["Plan view", "3D view"])("shows paint, and takes it away again in rever
   await reviewer.playAt(-1);
   await expect.poll(reviewer.position).toBeLessThan(paint.at_s - 0.5);
   await expect.poll(painted).toBe(0);
+});
+
+it("draws the walls on the plan, and a wreck and a talker only while there is one", async () => {
+  const { server } = search;
+  const [kill] = (await server.get<Events>("/recordings/search.db/events?kinds=kill")).events;
+  const { clips } = await server.get<Clips>("/recordings/search.db/clips");
+  const call = clips.find((clip) => clip.speaker === "Leader" && kill && clip.start_s > kill.at_s + 3);
+  if (!call) throw new Error("the leader is silent after the first kill");
+  const reviewer = await open(`${server.origin}/#/review/search.db?t=${(call.start_s + call.end_s) / 2}`);
+  const has = async (ink: string, slack?: number) => (await planInk(reviewer.page, ink, slack)) > 10;
+  const drawn = () => Promise.all([has(Ink.wall), has(Ink.wreck), has(Ink.voice, 16)]);
+  await expect.poll(drawn).toEqual([true, true, true]);
+  await reviewer.goTo(0);
+  await expect.poll(drawn).toEqual([true, false, false]);
 });
 
 it("aims each camera, and a link brings the last one back", async () => {

@@ -1,5 +1,21 @@
 import type { Page } from "playwright-core";
 
+/** How many pixels of the plan's canvas have a colour, to within slack in each channel. What floats over it does not count. */
+export function planInk(page: Page, color: string, slack = 0): Promise<number> {
+  const rgb = [1, 3, 5].map((at) => Number.parseInt(color.slice(at, at + 2), 16));
+  return page.locator(".plan-canvas").evaluate(
+    (canvas: HTMLCanvasElement, { rgb, slack }) => {
+      const data = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
+      let count = 0;
+      for (let at = 0; at < data.length; at += 4) {
+        if (rgb.every((value, i) => Math.abs((data[at + i] ?? 0) - value) <= slack)) count++;
+      }
+      return count;
+    },
+    { rgb, slack },
+  );
+}
+
 /** The share of an element's pixels on the screen that have a colour's hue, however they are lit. */
 export async function colorShare(page: Page, selector: string, color: string): Promise<number> {
   const png = await page.locator(selector).first().screenshot();
