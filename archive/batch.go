@@ -95,27 +95,34 @@ func (b *batch) search(k Key) int {
 type builder struct {
 	batch
 	flowIndex map[flow]uint32
-	lastFlow  uint32
+	// likely holds, by a quick hash of the source, the flow that it last had.
+	likely [64]uint32
 }
 
 // add copies d to the end of the batch.
 func (b *builder) add(d *Datagram) {
 	f := flow{d.Source, d.Destination, d.Stream, d.Copy}
-	if len(b.flows) == 0 || b.flows[b.lastFlow] != f {
-		i, ok := b.flowIndex[f]
-		if !ok {
-			if b.flowIndex == nil {
-				b.flowIndex = map[flow]uint32{}
-			}
-			i = uint32(len(b.flows))
-			b.flows = append(b.flows, f)
-			b.flowIndex[f] = i
-		}
-		b.lastFlow = i
+	likely := &b.likely[(uint(d.Source.Addr().As16()[15])+uint(d.Source.Port()))%uint(len(b.likely))]
+	if int(*likely) >= len(b.flows) || b.flows[*likely] != f {
+		*likely = b.number(f)
 	}
 	start := uint32(len(b.bytes))
 	b.bytes = append(b.bytes, d.Payload...)
-	b.entries = append(b.entries, entry{d.Time, d.Seq, start, uint32(len(b.bytes)), b.lastFlow})
+	b.entries = append(b.entries, entry{d.Time, d.Seq, start, uint32(len(b.bytes)), *likely})
+}
+
+// number returns the index of a flow, which it adds if that is new.
+func (b *builder) number(f flow) uint32 {
+	i, ok := b.flowIndex[f]
+	if !ok {
+		if b.flowIndex == nil {
+			b.flowIndex = map[flow]uint32{}
+		}
+		i = uint32(len(b.flows))
+		b.flows = append(b.flows, f)
+		b.flowIndex[f] = i
+	}
+	return i
 }
 
 // reset empties the batch and keeps its memory, which no view may still use.

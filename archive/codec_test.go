@@ -80,7 +80,7 @@ func plainly(tracks [][][]byte, width int) (stored []byte) {
 	}
 	for _, rows := range [][][]byte{firsts, rest} {
 		kept := make([][]byte, width)
-		for band := range slices.Chunk(rows, 256) {
+		for band := range slices.Chunk(rows, 128) {
 			mask := make([]byte, (width+7)/8)
 			for c := range width {
 				if slices.ContainsFunc(band, func(row []byte) bool { return row[c] != 0 }) {

@@ -4,7 +4,7 @@ import "encoding/binary"
 
 // bandRows is how many rows of a matrix are worked on at a time, so that they
 // stay in the processor's cache while their columns are read or written.
-const bandRows = 256
+const bandRows = 128
 
 // A band holds up to bandRows rows, stride bytes apart. Its stride and its
 // height are multiples of 8, so it is made of whole tiles.

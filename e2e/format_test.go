@@ -105,13 +105,13 @@ func strangersMatrix(pieces [][]byte, rows [][2]int, kind int, take func(int) []
 	}
 	var masks [][]byte
 	for r, row := range rows {
-		if pieces[row[0]] = make([]byte, width); r%256 == 0 {
+		if pieces[row[0]] = make([]byte, width); r%128 == 0 {
 			masks = append(masks, take((width+7)/8))
 		}
 	}
 	for c := range width {
 		for r, row := range rows {
-			if masks[r/256][c/8]>>(c%8)&1 == 1 {
+			if masks[r/128][c/8]>>(c%8)&1 == 1 {
 				pieces[row[0]][c] = take(1)[0]
 			}
 			if row[1] >= 0 {

@@ -41,6 +41,7 @@ type Recorder struct {
 	tally     *tally
 	derived   *derivation
 	keyframes *keyframer
+	stored    archive.Datagram // the one in hand
 	pdus      []pdu.Raw
 	status    Status
 }
@@ -113,7 +114,8 @@ func (r *Recorder) Reader() *archive.Reader { return r.reader }
 // Add records a datagram, whatever it holds and however late it is. It copies
 // what it keeps. An error means that the archive can take no more.
 func (r *Recorder) Add(d *archive.Datagram) error {
-	stored := *d
+	stored := &r.stored
+	*stored = *d
 	stored.Stream = r.streams[d.Stream]
 	var defect error
 	r.pdus, defect = pdu.Split(r.pdus[:0], d.Payload)
@@ -121,14 +123,14 @@ func (r *Recorder) Add(d *archive.Datagram) error {
 		r.LeaveOut(d.Stream, 1, 0)
 		return nil
 	}
-	if err := r.w.Append(&stored); err != nil {
+	if err := r.w.Append(stored); err != nil {
 		return err
 	}
 	r.status.Datagrams++
 	r.status.Bytes += int64(len(d.Payload))
 	if !d.Copy {
-		r.tally.add(&stored, r.pdus, defect, 1)
-		r.derived.add(&stored, r.pdus)
+		r.tally.add(stored, r.pdus, defect, 1)
+		r.derived.add(stored, r.pdus)
 	}
 	if r.w.Full() {
 		return r.flush(d.Time)

@@ -267,3 +267,16 @@ func TestRecorder_CarriesWhatStandsWithoutCountingIt(t *testing.T) {
 		t.Errorf("totals %+v, span %+v", totals, span)
 	}
 }
+
+func TestRecorder_AddsWithoutAllocating(t *testing.T) {
+	r, all := mustCreate(t, Options{}), traffic(2000)
+	addAll(t, r, all[:100])
+	next := 100
+	perDatagram := testing.AllocsPerRun(1000, func() {
+		must(t, r.Add(&all[next]))
+		next++
+	})
+	if must(t, r.Close(0)); perDatagram != 0 {
+		t.Errorf("%v allocations for each datagram", perDatagram)
+	}
+}
