@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 )
 
 func init() {
-	register("import", "import speed beside tshark, and archive size beside the pcap and zstd", benchImport)
+	register("import", "import and summary beside tshark, and archive size beside the pcap and zstd", benchImport)
 }
 
 // traffic returns a pcap with so many PDUs of 2,000 entities, at five updates a second each.
@@ -26,16 +27,28 @@ func (s *session) traffic(pdus int) string {
 }
 
 func benchImport(s *session) {
-	pdus := s.ratedPDUs()
+	pdus := pick(s, 2_000_000, 10_000)
 	pcap, db := s.traffic(pdus), s.scratch("import.db")
-	ours := s.repeat(5, func() float64 {
-		return float64(pdus) / s.run("capture", db, "--force", "--read", pcap).wall.Seconds()
+	rate := func(u usage) float64 { return float64(pdus) / u.wall.Seconds() }
+	// They take turns, because a shared machine's speed wanders from minute to minute.
+	var imports, summaries samples
+	ours := func() {
+		for range pick(s, 2, 1) {
+			imports = append(imports, rate(s.run("capture", db, "--force", "--read", pcap)))
+			summaries = append(summaries, rate(s.summarize(db)))
+		}
+	}
+	ours()
+	tshark := s.repeat(3, func() float64 {
+		defer ours()
+		return rate(s.tsharkFields(pcap, pdus))
 	})
 	if stored := s.datagrams(db); stored != float64(pdus) {
 		check(fmt.Errorf("imported %.0f datagrams of %d", stored, pdus))
 	}
 	s.report(row{work: "Traffic: updates alike but for their timestamps", unit: "%", ours: s.repeats(db, pdus), target: atMost(0)})
-	s.report(row{work: "Import", unit: "PDUs/s", ours: ours, peer: "tshark, two fields", theirs: s.tsharkRate(), target: ratioAtLeast(25)})
+	s.report(row{work: "Import", unit: "PDUs/s", ours: imports, peer: "tshark, two fields", theirs: tshark, target: ratioAtLeast(25)})
+	s.report(row{work: "Summary", unit: "PDUs/s", ours: summaries, peer: "tshark, two fields", theirs: tshark, target: ratioAtLeast(100)})
 	each := func(path string) samples { return samples{fileSize(path) / float64(pdus)} }
 	s.report(row{work: "Archive size", unit: "B/PDU", ours: each(db), peer: "the pcap", theirs: each(pcap), target: ratioAtMost(0.25)})
 	s.report(row{work: "Archive size", unit: "B/PDU", ours: each(db), peer: "zstd -3", theirs: each(s.zstd(pcap)), target: ratioAtMost(1)})
@@ -74,15 +87,16 @@ func (s *session) reportRealSizes() {
 	}
 }
 
-// ratedPDUs is the size of the traffic on which tshark is timed.
-func (s *session) ratedPDUs() int { return pick(s, 2_000_000, 10_000) }
+// measuredDistance matches the row of a force whose movement was measured.
+var measuredDistance = regexp.MustCompile(`(?m)^friendly .* [1-9][\d.]* k?m +\d+:[\d:.]+$`)
 
-// tsharkRate is measured once for all benchmarks.
-func (s *session) tsharkRate() samples {
-	if pdus := s.ratedPDUs(); s.tshark == nil {
-		s.tshark = s.repeat(3, func() float64 { return float64(pdus) / s.tsharkFields(s.traffic(pdus), pdus).wall.Seconds() })
+// summarize runs aar summary, and checks that it followed the entities.
+func (s *session) summarize(db string) usage {
+	u := s.run("aar", "summary", db)
+	if !measuredDistance.MatchString(u.stdout) {
+		check(fmt.Errorf("the summary has no distance: %s", u.stdout))
 	}
-	return s.tshark
+	return u
 }
 
 // tsharkFields has tshark print two fields of each PDU, and checks that it decoded the last.

@@ -29,6 +29,7 @@ func benchMemory(s *session) {
 			return s.run("replay", db, "--speed", "max", "--to", sink.LocalAddr().String())
 		}},
 		{"aar info", func(_, db string) usage { return s.run("aar", "info", db) }},
+		{"aar summary", func(_, db string) usage { return s.summarize(db) }},
 		{"aar dump", func(_, db string) usage { return s.run("aar", "dump", db) }},
 	}
 	pdus := pick(s, 500_000, 2_000)

@@ -20,8 +20,6 @@ type session struct {
 	quick bool
 	dir   string
 	rows  []row
-
-	tshark samples // PDUs a second
 }
 
 // failure carries an error from check up to attempt.
