@@ -3,9 +3,11 @@ package udp
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"slices"
+	"syscall"
 
 	"golang.org/x/net/ipv4"
 	"golang.org/x/net/ipv6"
@@ -21,7 +23,8 @@ const (
 
 // socket is a bound socket and the listeners that it serves.
 type socket struct {
-	conn      *net.UDPConn
+	conn      *net.UDPConn // closed once the kernel reader has taken it over
+	open      descriptor   // conn, or what took it over
 	addr      netip.AddrPort
 	listeners []int // indexes into Receiver.listeners
 }
@@ -136,7 +139,7 @@ func (r *Receiver) bind(index int, addr netip.Addr, share sharing) (*socket, err
 	}
 	local = netip.AddrPortFrom(addr, localPort(conn))
 	l.Addr = netip.AddrPortFrom(l.Addr.Addr(), local.Port())
-	s := &socket{conn: conn, addr: local, listeners: []int{index}}
+	s := &socket{conn: conn, open: conn, addr: local, listeners: []int{index}}
 	r.sockets = append(r.sockets, s)
 	return s, nil
 }
@@ -153,8 +156,14 @@ func unspecified(addr netip.Addr) netip.Addr {
 	return netip.IPv6Unspecified()
 }
 
+// A descriptor is an open socket.
+type descriptor interface {
+	syscall.Conn
+	io.Closer
+}
+
 // control runs f on a socket's descriptor.
-func control(conn *net.UDPConn, f func(fd uintptr) error) error {
+func control(conn descriptor, f func(fd uintptr) error) error {
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return err

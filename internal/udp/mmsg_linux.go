@@ -2,7 +2,9 @@ package udp
 
 import (
 	"encoding/binary"
+	"errors"
 	"net/netip"
+	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -28,6 +30,24 @@ func mmsg(call, fd uintptr, headers []mmsghdr) (int, error) {
 			return 0, errno
 		}
 	}
+}
+
+// leavePoller replaces a socket's descriptor with one that Go's poller does not
+// watch. The poller would wake an idle thread for each datagram sent or received,
+// which costs as much as the datagram does.
+func leavePoller(socket *descriptor) error {
+	var twin int
+	err := control(*socket, func(fd uintptr) (err error) {
+		twin, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0)
+		return os.NewSyscallError("fcntl", err)
+	})
+	if err != nil {
+		return err
+	}
+	// os.NewFile leaves a blocking descriptor alone, and mmsg never blocks.
+	err = errors.Join(unix.SetNonblock(twin, false), (*socket).Close())
+	*socket = os.NewFile(uintptr(twin), "udp")
+	return err
 }
 
 // rawAddr is a sockaddr_in or a sockaddr_in6:

@@ -47,13 +47,16 @@ type inbox struct {
 	payloads [][maxDatagram + 192]byte // the odd stride spreads them over the CPU's cache
 }
 
-func newKernelReader(r *Receiver) reader {
+func newKernelReader(r *Receiver) (reader, error) {
 	k := &kernelReader{Receiver: r}
 	opened := time.Now()
 	for _, s := range r.sockets {
+		if err := leavePoller(&s.open); err != nil {
+			return nil, fmt.Errorf("listen on %s: %w", s.addr, err)
+		}
 		in := &inbox{socket: s, last: opened, payloads: make([][maxDatagram + 192]byte, readBatch)}
 		// The descriptor stays open until Close, which follows Run.
-		_ = control(s.conn, func(fd uintptr) error { in.fd = fd; return nil })
+		_ = control(s.open, func(fd uintptr) error { in.fd = fd; return nil })
 		for i := range in.headers {
 			in.vectors[i].Base = &in.payloads[i][0]
 			in.vectors[i].SetLen(maxDatagram)
@@ -65,7 +68,7 @@ func newKernelReader(r *Receiver) reader {
 		k.inboxes = append(k.inboxes, in)
 		k.polls = append(k.polls, unix.PollFd{Fd: int32(in.fd), Events: unix.POLLIN})
 	}
-	return k
+	return k, nil
 }
 
 // rearm restores the lengths that the kernel overwrites.

@@ -87,7 +87,9 @@ func Listen(config Config) (*Receiver, error) {
 		return nil, errors.Join(err, r.Close())
 	}
 	if !config.Portable {
-		r.reader = newKernelReader(r)
+		if r.reader, err = newKernelReader(r); err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
 	}
 	if r.countsLoss = r.reader != nil; !r.countsLoss {
 		r.reader = portableReader{r}
@@ -163,7 +165,7 @@ func (r *Receiver) watchRivals(ctx context.Context) {
 func (r *Receiver) Close() error {
 	var err error
 	for _, s := range r.sockets {
-		err = errors.Join(err, s.conn.Close())
+		err = errors.Join(err, s.open.Close())
 	}
 	r.sockets = nil
 	return err

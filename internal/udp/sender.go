@@ -38,7 +38,8 @@ type Sender struct {
 
 // outlet is the socket of one IP version, opened when first needed.
 type outlet struct {
-	conn *net.UDPConn
+	conn descriptor
+	port uint16
 	writer
 }
 
@@ -112,14 +113,11 @@ func (s *Sender) open(out *outlet, local netip.Addr) error {
 	if err := s.configure(conn, local.Is4()); err != nil {
 		return errors.Join(err, conn.Close())
 	}
-	out.conn = conn
-	if !s.config.Portable {
-		out.writer = newKernelWriter(conn, s.config.Segment)
+	*out = outlet{conn, conn.LocalAddr().(*net.UDPAddr).AddrPort().Port(), portableWriter{conn}}
+	if s.config.Portable {
+		return nil
 	}
-	if out.writer == nil {
-		out.writer = portableWriter{conn}
-	}
-	return nil
+	return useKernelWriter(out, s.config.Segment)
 }
 
 func (s *Sender) bind(local netip.Addr) (*net.UDPConn, error) {
@@ -158,10 +156,21 @@ func (s *Sender) configure(conn *net.UDPConn, is4 bool) error {
 	return nil
 }
 
+// Ports returns the source ports of the sockets that the Sender has opened, by
+// which it can know its own datagrams.
+func (s *Sender) Ports() (ports []uint16) {
+	for _, out := range []outlet{s.v4, s.v6} {
+		if out.conn != nil {
+			ports = append(ports, out.port)
+		}
+	}
+	return ports
+}
+
 // Close frees the sockets.
 func (s *Sender) Close() error {
 	var err error
-	for _, conn := range []*net.UDPConn{s.v4.conn, s.v6.conn} {
+	for _, conn := range []descriptor{s.v4.conn, s.v6.conn} {
 		if conn != nil {
 			err = errors.Join(err, conn.Close())
 		}

@@ -43,7 +43,7 @@ func unicastRival(port uint16, own []*socket) (rival, known bool) {
 	var inodes []string
 	for _, s := range own {
 		var stat unix.Stat_t
-		if control(s.conn, func(fd uintptr) error { return unix.Fstat(int(fd), &stat) }) == nil {
+		if control(s.open, func(fd uintptr) error { return unix.Fstat(int(fd), &stat) }) == nil {
 			inodes = append(inodes, strconv.FormatUint(stat.Ino, 10))
 		}
 	}

@@ -2,8 +2,6 @@
 
 package udp
 
-import "net"
-
 // setReceiveBuffer asks for size bytes, then for less until it is granted.
 func setReceiveBuffer(s *socket, size int) int {
 	for size > maxDatagram && s.conn.SetReadBuffer(size) != nil {
@@ -14,6 +12,6 @@ func setReceiveBuffer(s *socket, size int) int {
 
 func unicastRival(uint16, []*socket) (rival, known bool) { return false, false }
 
-func newKernelReader(*Receiver) reader { return nil }
+func newKernelReader(*Receiver) (reader, error) { return nil, nil }
 
-func newKernelWriter(*net.UDPConn, bool) writer { return nil }
+func useKernelWriter(*outlet, bool) error { return nil }

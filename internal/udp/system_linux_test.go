@@ -120,7 +120,7 @@ func TestSystemSharedPortHearsEveryBroadcast(t *testing.T) {
 func TestSystemSenderSetsTheTTL(t *testing.T) {
 	sender, recorder := twoHosts(t)
 	for _, host := range []string{"239.1.2.3", "10.1.0.2"} {
-		r := listenOn(t, recorder, Config{}, host)
+		r := listenOn(t, recorder, Config{Portable: true}, host)
 		conn := r.sockets[0].conn
 		if err := ipv4.NewPacketConn(conn).SetControlMessage(ipv4.FlagTTL, true); err != nil {
 			t.Fatal(err)

@@ -3,9 +3,11 @@ package udp
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -180,6 +182,25 @@ func TestSharedPort_RefusalsNameTheCause(t *testing.T) {
 	} {
 		if _, err := Listen(Config{Addrs: []netip.AddrPort{addr}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("listen on %s: got %v, want %q", addr, err, want)
+		}
+	}
+}
+
+// The poller would wake a thread for each datagram.
+func TestSockets_AreNotWatchedByGosPoller(t *testing.T) {
+	r, err := Listen(Config{Addrs: []netip.AddrPort{netip.MustParseAddrPort("127.0.0.1:0")}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	s, err := Dial(SenderConfig{To: []netip.AddrPort{r.Listeners()[0].Addr}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	for _, socket := range []descriptor{r.sockets[0].open, s.v4.conn} {
+		if err := socket.(interface{ SetDeadline(time.Time) error }).SetDeadline(time.Time{}); !errors.Is(err, os.ErrNoDeadline) {
+			t.Errorf("a %T takes deadlines, so it is polled: %v", socket, err)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package udp
 import (
 	"encoding/binary"
 	"errors"
-	"net"
 	"net/netip"
 	"syscall"
 	"unsafe"
@@ -30,16 +29,20 @@ type kernelWriter struct {
 	controls [writeBatch][controlSpace]byte
 }
 
-func newKernelWriter(conn *net.UDPConn, segment bool) writer {
-	raw, err := conn.SyscallConn()
+func useKernelWriter(out *outlet, segment bool) error {
+	if err := leavePoller(&out.conn); err != nil {
+		return err
+	}
+	raw, err := out.conn.SyscallConn()
 	if err != nil {
-		return nil
+		return err
 	}
 	// A kernel that does not know the option would send each run as one datagram.
-	segment = segment && control(conn, func(fd uintptr) error {
+	segment = segment && control(out.conn, func(fd uintptr) error {
 		return unix.SetsockoptInt(int(fd), unix.IPPROTO_UDP, unix.UDP_SEGMENT, 0)
 	}) == nil
-	return &kernelWriter{raw: raw, segment: segment, addrs: map[netip.AddrPort]*rawAddr{}}
+	out.writer = &kernelWriter{raw: raw, segment: segment, addrs: map[netip.AddrPort]*rawAddr{}}
+	return nil
 }
 
 func (w *kernelWriter) write(to netip.AddrPort, payloads [][]byte) error {
@@ -68,14 +71,20 @@ func (w *kernelWriter) write(to netip.AddrPort, payloads [][]byte) error {
 
 // send waits until the socket takes at least one of the messages.
 func (w *kernelWriter) send(headers []mmsghdr) (sent int, failure error) {
-	err := w.raw.Write(func(fd uintptr) bool {
-		sent, failure = mmsg(unix.SYS_SENDMMSG, fd, headers)
-		return !errors.Is(failure, unix.EAGAIN)
-	})
-	if err != nil {
-		return 0, err
+	for {
+		err := w.raw.Control(func(fd uintptr) {
+			if sent, failure = mmsg(unix.SYS_SENDMMSG, fd, headers); errors.Is(failure, unix.EAGAIN) {
+				// A failure shows in the next attempt, and so does a Close.
+				_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLOUT}}, int(idleInterval.Milliseconds()))
+			}
+		})
+		if err != nil {
+			return 0, err
+		}
+		if !errors.Is(failure, unix.EAGAIN) {
+			return sent, failure
+		}
 	}
-	return sent, failure
 }
 
 // prepare makes a message of each payload, or of each run that can be segmented.
