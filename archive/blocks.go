@@ -117,6 +117,7 @@ func (w *Writer) queueBlocks(seal bool) {
 	if w.smalls += bit(small); seal {
 		w.open, w.smalls = 0, 0
 	}
+	w.stored = w.open
 }
 
 func (w *Writer) queueBlock(b batch, clock Clock) {

@@ -178,23 +178,21 @@ func appendAddress(out []byte, a netip.AddrPort) []byte {
 }
 
 // appendKeys writes sequence numbers and times as differences. Times count in
-// the coarsest unit that divides them all, since most files have microseconds.
+// microseconds if they all can, as those of most files do.
 func appendKeys(out []byte, entries []entry) []byte {
 	var seq uint64
-	unit := Time(1e9)
+	micro := true
 	for i := range entries {
 		out = binary.AppendVarint(out, int64(entries[i].seq-seq))
 		seq = entries[i].seq + 1
-		for unit > 1 && entries[i].time%unit != 0 {
-			unit /= 10
-		}
+		micro = micro && entries[i].time%1000 == 0
 	}
-	out = binary.AppendUvarint(out, uint64(unit))
+	out = binary.AppendUvarint(out, uint64(1+999*bit(micro)))
 	var last Time
 	for i := range entries {
 		t := entries[i].time
-		if unit > 1 {
-			t /= unit
+		if micro {
+			t /= 1000
 		}
 		out = binary.AppendVarint(out, int64(t-last))
 		last = t

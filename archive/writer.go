@@ -28,6 +28,7 @@ type Writer struct {
 	disk    *pipeline
 	streams []*streamBuffer
 	open    int // bytes that wait to be sealed
+	stored  int // how many of them are in small blocks
 	smalls  int // commits that made small blocks since the last seal
 	pending commit
 
@@ -147,7 +148,8 @@ func (w *Writer) Commit() error {
 	if w.closed {
 		return w.failure()
 	}
-	w.commit(w.Full() || w.smalls >= maxSmallBlocks)
+	// A flood is sealed at once, and so compressed and written only once.
+	w.commit(w.Full() || w.open-w.stored >= sealBytes/2 || w.smalls >= maxSmallBlocks)
 	return w.failure()
 }
 

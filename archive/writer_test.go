@@ -2,6 +2,7 @@ package archive
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -66,6 +67,21 @@ func TestWriter_SealsSmallBlocksAndClosesToOneFile(t *testing.T) {
 	if s, _ := r.State(); s != (State{Span: Span{Start: all[0].Time, End: all[99].Time}}) {
 		t.Errorf("after closing: %+v", s)
 	}
+	wantDatagrams(t, readAll(t, mustOpen(t, w.Path())), all)
+}
+
+func TestWriter_SealsAFloodAtOnce(t *testing.T) {
+	w := mustCreate(t, 1)
+	flood := sealBytes / 2 / (144 + entrySize)
+	all := states(0, 10+flood+1+10)
+	for _, part := range [][]Datagram{all[:10], all[10 : len(all)-10], all[len(all)-10:]} {
+		appendAll(t, w, part)
+		must(t, w.Sync())
+	}
+	if got := sqlite(t, w.Path(), "SELECT count(*), min(last_seq) FROM blocks"); got != fmt.Sprint("2|", 10+flood) {
+		t.Errorf("blocks, and the end of the first: %s", got)
+	}
+	must(t, w.Close())
 	wantDatagrams(t, readAll(t, mustOpen(t, w.Path())), all)
 }
 
