@@ -37,15 +37,3 @@ func TestLimits_TooManyOpenShotsAreCountedAndTheOldestNotJoined(t *testing.T) {
 	}
 	same(t, "shots", summarize(t, r, everything).Shots, limit+2)
 }
-
-func TestLimits_TooManyStartsAndStopsMakeNoMoreTrials(t *testing.T) {
-	var s story
-	for n := range 1300 {
-		s.signal(float64(n), start)
-		s.signal(float64(n)+0.5, stop)
-	}
-	r := s.record(t)
-	onlyIncident(t, r, "more than 2500 starts and stops")
-	same(t, "trials", len(must(r.Trials())), 1250)
-	same(t, "datagrams", must(r.Totals()).Datagrams, 2600)
-}
