@@ -40,8 +40,9 @@ func benchImport(s *session) {
 	}
 	ours()
 	tshark := s.repeat(3, func() float64 {
-		defer ours()
-		return rate(s.tsharkFields(pcap, pdus))
+		theirs := rate(s.tsharkFields(pcap, pdus))
+		ours()
+		return theirs
 	})
 	if stored := s.datagrams(db); stored != float64(pdus) {
 		check(fmt.Errorf("imported %.0f datagrams of %d", stored, pdus))
