@@ -24,7 +24,7 @@ func FromEuler(psi, theta, phi float64) Quat {
 	}
 }
 
-// FromOrientation converts a PDU's euler angles. Angles that are not finite
+// FromOrientation converts a PDU's Euler angles. Angles that are not finite
 // count as zero, so that one bad field cannot spoil a position.
 func FromOrientation(o pdu.Orientation) Quat {
 	v := Vec{float64(o.Psi), float64(o.Theta), float64(o.Phi)}
@@ -65,7 +65,7 @@ func (q Quat) euler() (psi, theta, phi float64) {
 	return math.Atan2(y, x), theta, math.Atan2(2*(q.Y*q.Z+q.W*q.X), 1-2*(q.X*q.X+q.Y*q.Y))
 }
 
-// Orientation converts q to a PDU's euler angles.
+// Orientation converts q to a PDU's Euler angles.
 func (q Quat) Orientation() pdu.Orientation {
 	psi, theta, phi := q.euler()
 	return pdu.Orientation{Psi: float32(psi), Theta: float32(theta), Phi: float32(phi)}
