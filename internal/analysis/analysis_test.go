@@ -270,8 +270,20 @@ func TestSummary_KeepsExercisesApart(t *testing.T) {
 	}
 }
 
+func TestSummary_BelievesNoAbsurdSpeedAndNoOldPlace(t *testing.T) {
+	var s story
+	s.stand(0, 1, 15)
+	for at := 5.0; at <= 15; at += 5 {
+		s.stand(at, 1, math.NaN())
+	}
+	s.at(16, person(1, 0, 1e19))
+	s.stand(18, 2, 0)
+	ann := summarize(t, s.record(t), everything).Entities[0]
+	same(t, "Ann", fmt.Sprint(*ann.DistanceM, ann.Zones[0].TimeS), "0 15")
+}
+
 func FuzzDeriver(f *testing.F) {
-	for _, d := range skirmish().Datagrams[9:14] {
+	for _, d := range slices.Concat(skirmish().Datagrams[9:14], tape.Wild(1, 20).Datagrams) {
 		f.Add(d.Payload)
 	}
 	f.Fuzz(func(t *testing.T, payload []byte) {

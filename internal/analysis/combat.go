@@ -100,6 +100,9 @@ func (c *combat) forget(exercise uint8) {
 func (c *combat) recall(e *entry, until archive.Time) {
 	switch e.Kind {
 	case archive.EventShot, archive.EventTool:
+		if !e.Joined && e.Outcome != "" {
+			return // a tool's detonation that no Fire came before
+		}
 		if e.Joined && e.JoinedAt >= until {
 			e.Joined, e.JoinedAt, e.JoinedLocation, e.Outcome, e.Detail, e.Range = false, 0, pdu.Location{}, "", "", 0
 			c.v.changed(e)

@@ -60,16 +60,25 @@ func (v *Deriver) Resume(r *archive.Reader, from archive.Key) (archive.Key, erro
 	} else if err != nil {
 		return from, err
 	}
-	frame, err := r.Keyframe(from)
-	if err != nil {
-		return from, err
-	}
 	log, err := r.TrialLog()
 	if err != nil {
 		return from, err
 	}
+	if v.r != nil { // people may have changed the trials since Stale was last asked
+		if changed, stale := v.schedule.edited(log); stale && changed.Compare(from) < 0 {
+			from = changed
+		}
+	}
+	frame, err := r.Keyframe(from)
+	if err != nil {
+		return from, err
+	}
+	tracks, err := trackerAt(context.Background(), r, p, frame)
+	if err != nil {
+		return from, err
+	}
 	*v = Deriver{
-		w: v.w, r: r, warn: v.warn, profile: p, tracks: newTracker(p, frame.Standing), key: frame.At,
+		w: v.w, r: r, warn: v.warn, profile: p, tracks: tracks, key: frame.At,
 		objects: map[uint8][]bool{}, bumps: map[[2]entityKey]archive.Time{},
 	}
 	v.combat = newCombat(v)
@@ -302,6 +311,9 @@ func (v *Deriver) between(kind archive.EventKind, exercise uint8, actor, target 
 }
 
 func (v *Deriver) collide(exercise uint8, issuer, other pdu.ID) {
+	if other.Number == pdu.All {
+		other = pdu.ID{} // as its event has it, which is all that recall will know
+	}
 	a, b, now := keyOf(exercise, issuer), keyOf(exercise, other), v.key.Time
 	if at, ok := v.bumps[[2]entityKey{b, a}]; ok && now.Sub(at) <= sameCollision {
 		return

@@ -28,7 +28,11 @@ func (m *measurer) measureMovement(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	v := &mover{measurer: m, tracks: newTracker(m.profile, frame.Standing), ahead: m.windows, nextClose: math.MinInt64}
+	tracks, err := trackerAt(ctx, m.r, m.profile, frame)
+	if err != nil {
+		return err
+	}
+	v := &mover{measurer: m, tracks: tracks, ahead: m.windows, nextClose: math.MinInt64}
 	n := 0
 	err = m.r.Scan(ctx, frame.At, m.s.To(), func(d *archive.Datagram, p pdu.Raw) error {
 		if d.Time >= v.nextClose {
@@ -83,7 +87,7 @@ func (w *window) row(t *track) *row {
 }
 
 func (v *mover) step(w *window, s *step) {
-	if s.impossible {
+	if s.astray {
 		v.result.ImpossiblePositions++
 	}
 	afresh := s.first || !w.carries(&s.from)

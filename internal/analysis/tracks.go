@@ -4,7 +4,7 @@
 package analysis
 
 import (
-	"math"
+	"context"
 	"time"
 
 	"hotwash/archive"
@@ -13,6 +13,14 @@ import (
 	"hotwash/pdu"
 	"hotwash/timeline"
 )
+
+// fastest is the highest speed that is believed, in metres a second. It is far
+// above that of anything near the Earth.
+const fastest = 100_000
+
+// placeLasts is how long an entity whose positions are impossible is taken to be
+// where it last was.
+const placeLasts = timeline.DefaultEntityTimeout
 
 // entityKey packs an exercise and an ID.
 type entityKey uint64
@@ -24,7 +32,8 @@ type fix struct {
 	at       archive.Time
 	location pdu.Location // the last possible one
 	located  bool
-	speed    float64 // zero if it is frozen
+	placed   archive.Time // when it gave that location
+	speed    float64      // zero if it is frozen
 	damage   pdu.Damage
 	patient  bool          // it may be silent for long, as DIS 7 lets one at rest be
 	point    profile.Point // on the profile's map, if that has zones
@@ -47,6 +56,7 @@ type track struct {
 	typ      pdu.EntityType
 	marking  pdu.Marking
 	static   bool // its sender does no dead reckoning
+	astray   bool // its last update's location was impossible
 
 	row *row // where a summary counts it in the present trial
 }
@@ -58,10 +68,9 @@ func (t *track) party() archive.Party {
 // A step is an entity's move from one update to the next.
 type step struct {
 	*track
-	from       fix  // unless first
-	first      bool // it was not known before
-	gone       bool // this update deactivates it
-	impossible bool // the update's location was, and has been ignored
+	from  fix  // unless first
+	first bool // it was not known before
+	gone  bool // this update deactivates it
 }
 
 // tracker follows the entities. It forgets them as keyframes do, so it comes to
@@ -84,6 +93,29 @@ func newTracker(p *profile.Profile, standing []archive.Datagram) *tracker {
 		}
 	}
 	return k
+}
+
+// trackerAt returns the tracker as it stood at a keyframe. That holds only the
+// last updates, so if one has an impossible position, the traffic before it is read.
+func trackerAt(ctx context.Context, r *archive.Reader, p *profile.Profile, frame archive.Keyframe) (*tracker, error) {
+	k, from := newTracker(p, frame.Standing), frame.At
+	for _, t := range k.tracks {
+		if since := t.at.Add(-placeLasts); t.astray && since < from.Time {
+			from = archive.Before(since)
+		}
+	}
+	if from == frame.At {
+		return k, nil
+	}
+	earlier, err := r.Keyframe(from)
+	if err != nil {
+		return nil, err
+	}
+	k = newTracker(p, earlier.Standing)
+	return k, r.Scan(ctx, earlier.At, frame.At, func(d *archive.Datagram, p pdu.Raw) error {
+		k.update(d.Time, p)
+		return nil
+	})
 }
 
 // find returns the entity as it is remembered at a time, or nil.
@@ -156,17 +188,19 @@ func (k *tracker) create(exercise uint8, id pdu.ID, at archive.Time) *track {
 
 func (k *tracker) move(t *track, at archive.Time, version uint8, l *pdu.Location, v *pdu.Vector, a pdu.Appearance) *step {
 	s := &k.step
-	s.track, s.from, s.gone, s.impossible = t, t.fix, a.Deactivated(), !geo.Possible(*l)
+	s.track, s.from, s.gone, t.astray = t, t.fix, a.Deactivated(), !geo.Possible(*l)
 	t.at, t.damage = at, a.Damage()
-	if t.speed = geo.FromVector(*v).Len(); a.Frozen() || !(t.speed < math.MaxFloat32) {
+	if t.speed = geo.FromVector(*v).Len(); a.Frozen() || !(t.speed <= fastest) {
 		t.speed = 0
 	}
 	t.patient = version >= 7 && t.speed == 0
-	if !s.impossible {
-		t.location, t.located = *l, true
+	if !t.astray {
+		t.location, t.located, t.placed = *l, true, at
 		if len(k.profile.Map.Zones) > 0 && k.profile.For(t.exercise) == k.profile {
 			t.point, t.mapped = k.profile.Map.Point(*l)
 		}
+	} else if at.Sub(t.placed) >= placeLasts {
+		t.location, t.located, t.mapped = pdu.Location{}, false, false
 	}
 	if s.gone {
 		delete(k.tracks, keyOf(t.exercise, t.id))
@@ -189,7 +223,7 @@ func topSpeed(t pdu.EntityType) float64 {
 
 // length returns how far the entity went, or reports that it was put there.
 func (s *step) length(rules *profile.Rules) (metres float64, jump bool) {
-	if s.first || !s.from.located {
+	if s.first || !s.from.located || !s.located {
 		return 0, false
 	}
 	metres = geo.Distance(s.from.location, s.location)

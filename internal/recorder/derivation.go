@@ -227,10 +227,14 @@ func (v *derivation) catchUpAll(ctx context.Context) error {
 
 // finish catches up and has the derivers close what is open.
 func (v *derivation) finish() error {
+	span, _ := v.w.Span()
+	v.flush(span.End, false)
+	if err := v.w.Sync(); err != nil { // a deriver learns of changed trials only from the file
+		return err
+	}
 	if err := v.catchUpAll(context.Background()); err != nil {
 		return err
 	}
-	span, _ := v.w.Span()
 	v.flush(span.End, true)
 	return nil
 }

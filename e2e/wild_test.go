@@ -1,0 +1,49 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	"hotwash/internal/testkit"
+	"hotwash/internal/testkit/tape"
+)
+
+var wildSeeds = flag.Uint64("wild", 1, "how many recordings TestWild tries")
+
+// No value that a sender can put in a field keeps a command from giving its result.
+func TestWild_EveryCommandCopesWithAbsurdValues(t *testing.T) {
+	for seed := range *wildSeeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			path, out := tape.Wild(seed, 1500).Write(t), t.TempDir()
+			aar := func(command string, more ...string) []byte {
+				t.Helper()
+				return testkit.Run(t, testkit.Command(t, "aar"), slices.Concat(strings.Fields(command), more, []string{path})...)
+			}
+			aar("reindex")
+			for _, command := range []string{
+				"info --entities", "events", "trials", "summary --all", "health", "clips", "state --at 20", "state --at 59", "dr-study", "check",
+			} {
+				if text := aar(command); bytes.Contains(text, []byte("%!")) || bytes.ContainsFunc(text, func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {
+					t.Errorf("aar %s printed %q", command, text)
+				}
+				for values := json.NewDecoder(bytes.NewReader(aar(command, "--json"))); values.More(); {
+					testkit.Must(t, values.Decode(new(any)))
+				}
+			}
+			for _, format := range []string{"csv", "jsonl", "parquet", "sqlite", "acmi", "kml", "geojson", "wav"} {
+				aar("export --exercise 1 --origin 0,90 --format "+format, "-o", filepath.Join(out, format))
+			}
+			aar("export --tables tracks --step 1", "-o", filepath.Join(out, "tracks.csv"))
+			aar("report", "-o", filepath.Join(out, "report.html"))
+			aar("cut --start 20 --end 40", "-o", filepath.Join(out, "cut.db"))
+			testkit.Run(t, testkit.Command(t, "aar"), "check", filepath.Join(out, "cut.db"))
+		})
+	}
+}
