@@ -53,6 +53,13 @@ func ParseOffset(text string) (time.Duration, error) {
 	return d, nil
 }
 
+// InRange reports whether a time from elsewhere is one that a recording can hold:
+// up to the year 2116, so that it and an offset together still fit.
+func InRange(t archive.Time) bool {
+	const limit = 1 << 62
+	return -limit/2 < t && t < limit
+}
+
 // IsTime reports whether Parse takes text for an offset or a UTC time, and so
 // would never find a bookmark of that name.
 func IsTime(text string) bool {

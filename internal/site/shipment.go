@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 
 	"hotwash/archive"
+	"hotwash/internal/position"
 )
 
 // A Shipment is the next part of a recording, on the site's own clock. Its
@@ -98,8 +99,7 @@ func decodeParts(rest []byte) (s *Shipment, err error) {
 
 // check refuses what an archive would refuse, which would stop the hub.
 func (s *Shipment) check() error {
-	const limit = 1 << 62 // the year 2116; a time and an offset together still fit
-	inRange := func(t archive.Time) bool { return -limit/2 < t && t < limit }
+	inRange := position.InRange
 	ok := inRange(s.Start) && inRange(s.Until)
 	for _, c := range s.Corrections {
 		ok = ok && inRange(c.Own) && inRange(c.Own.Add(c.Offset))

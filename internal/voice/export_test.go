@@ -18,3 +18,7 @@ func CueSounds(at time.Duration) (all []vox.Sound) {
 
 // Marks returns how far the parcels so far reach.
 func (s *Shipper) Marks() Marks { return s.marks }
+
+type Consignment = consignment
+
+var Pack, Unpack = pack, unpack

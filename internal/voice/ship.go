@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"hotwash/archive"
+	"hotwash/internal/position"
 )
 
 const (
@@ -53,7 +54,21 @@ func unpack(parcel []byte) (consignments []consignment, err error) {
 	if err := gob.NewDecoder(bytes.NewReader(parcel[:n])).Decode(&consignments); err != nil {
 		return nil, fmt.Errorf("a parcel of voice: %w: %w", err, archive.ErrDamaged)
 	}
+	for _, c := range consignments {
+		if !c.storable() {
+			return nil, fmt.Errorf("the voice of microphone %q is empty or out of range: %w", c.Mic.Channel, archive.ErrDamaged)
+		}
+	}
 	return consignments, nil
+}
+
+// storable reports false for what an archive would refuse, which would stop the hub.
+func (c *consignment) storable() bool {
+	inRange := func(start, end archive.Time) bool {
+		return position.InRange(start) && position.InRange(end)
+	}
+	return !slices.ContainsFunc(c.Sound, func(s archive.MicSound) bool { return len(s.FLAC) == 0 || !inRange(s.Start, s.End) }) &&
+		!slices.ContainsFunc(c.Clips, func(c archive.Clip) bool { return c.Source != archive.SourceMic || !inRange(c.Start, c.End) })
 }
 
 // A Shipper packs a site's microphones for a Gatherer, from the site's own
