@@ -35,3 +35,18 @@ func TestCapture_ChecksTheInputsThatFollowTheFirstRead(t *testing.T) {
 		t.Errorf("standard input was taken with --split-trials: %v", err)
 	}
 }
+
+func FuzzSizeAndSender(f *testing.F) {
+	for _, seed := range []string{"500MB", "1.5 GiB", "1e30k", "10.0.0.0/24", "::ffff:10.0.0.1", "fe80::1%eth0"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, word string) {
+		var bytes size
+		if bytes.Set(word) == nil && bytes < 1 {
+			t.Errorf("%q is %d bytes", word, bytes)
+		}
+		if senders, err := parseSender(word); err == nil && !senders.Contains(senders.Addr().Unmap()) {
+			t.Errorf("%q is %v, which no sender is in", word, senders)
+		}
+	})
+}

@@ -284,3 +284,31 @@ func FuzzQuery(f *testing.F) {
 		}
 	})
 }
+
+// Whatever the body, a change is made or is the asker's mistake, and the recording still shows.
+func FuzzEdit(f *testing.F) {
+	routes := [][2]string{{"POST", "/bookmarks"}, {"PUT", "/bookmarks/1"}, {"PUT", "/trials/1"}, {"POST", "/trials/start"}}
+	for i := range routes {
+		f.Add(uint8(i), `{"at_s": 12.5, "name": "Contact\u001b", "note": "two\r\nlines"}`)
+		f.Add(uint8(i), `{"at_s": -1e308, "name": "1:30"}`)
+	}
+	path := f.TempDir() + "/trial.db"
+	record(f, path, drive(), recorder.Options{})
+	s, err := New(Options{Path: path})
+	check(f, err)
+	f.Cleanup(s.Close)
+	f.Fuzz(func(t *testing.T, n uint8, body string) {
+		r, route := rig{Server: s, t: t, token: s.access.control}, routes[int(n)%len(routes)]
+		w := r.raw(route[0], apiRoot+trial+route[1], body, "Content-Type", "application/json")
+		if w.Code >= 500 {
+			t.Fatalf("status %d: %s", w.Code, w.Body)
+		}
+		var added struct{ ID int }
+		if w.Code < 300 && !json.Valid([]byte(r.ask(200, "GET", trial, ""))) {
+			t.Error("the overview is not JSON")
+		}
+		if json.Unmarshal(w.Body.Bytes(), &added) == nil && added.ID > 1 {
+			r.ask(204, "DELETE", fmt.Sprint(trial, "/bookmarks/", added.ID), "")
+		}
+	})
+}
