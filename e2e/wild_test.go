@@ -1,3 +1,5 @@
+//go:build unix
+
 package e2e
 
 import (
@@ -42,6 +44,9 @@ func TestWild_EveryCommandCopesWithAbsurdValues(t *testing.T) {
 			}
 			aar("export --tables tracks --step 1", "-o", filepath.Join(out, "tracks.csv"))
 			aar("report", "-o", filepath.Join(out, "report.html"))
+			for _, speed := range []string{"1000", "-1000"} {
+				replayed(t, "", path, "--speed", speed)
+			}
 			aar("cut --start 20 --end 40", "-o", filepath.Join(out, "cut.db"))
 			testkit.Run(t, testkit.Command(t, "aar"), "check", filepath.Join(out, "cut.db"))
 		})

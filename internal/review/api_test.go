@@ -263,6 +263,24 @@ func TestDownloads_EveryOneOfferedWorks(t *testing.T) {
 	}
 }
 
+func TestAPI_CopesWithAbsurdValues(t *testing.T) {
+	r := newRig(t, Options{Path: folderOf(t, tape.Wild(0, 1000))})
+	routes := []string{"", "/events", "/clips", "/activity", "/trails?from_s=0&to_s=60"}
+	for at := 5; at < 60; at += 10 {
+		routes = append(routes, fmt.Sprint("/statistics?at_s=", at))
+		f, _ := r.still(fmt.Sprint(trial, "/frame?at_s=", at))
+		for key := range f.Entities {
+			routes = append(routes, fmt.Sprint("/entity?key=", key, "&at_s=", at))
+		}
+	}
+	for _, route := range routes {
+		if answer := r.ask(200, "GET", trial+route, ""); !json.Valid([]byte(answer)) {
+			t.Errorf("%s gives %s", route, answer)
+		}
+	}
+	r.ask(200, "GET", trial+"/audio?from_s=20&to_s=25&cues=1", "")
+}
+
 // Whatever the parameters, the answer is a result or the asker's mistake.
 func FuzzQuery(f *testing.F) {
 	routes := []string{"activity", "events", "clips", "trails", "frame", "entity", "statistics", "audio"}
