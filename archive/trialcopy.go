@@ -61,22 +61,24 @@ func (l *TrialLog) underWay(at Time) (signals []TrialSignal) {
 	return signals
 }
 
-// notesOn returns the notes about the trials, removed ones too, that meet a time.
+// notesOn returns the notes that give a time the trials that it has here.
 func (l *TrialLog) notesOn(from, to Time) (notes []trialNote) {
-	meets := func(t *Trial) bool { return t.Start <= to && (t.End > from || t.Start >= from || t.Open) }
-	for _, t := range l.Trials() {
-		if meets(&t) && t.note.id != 0 && !slices.ContainsFunc(notes, func(n trialNote) bool { return n.id == t.note.id }) {
-			notes = append(notes, t.note)
-		}
-	}
-	detected := l.detected()
+	meets := func(t *Trial) bool { return t != nil && t.Start <= to && (t.End > from || t.Start >= from || t.Open) }
+	trials, detected := l.Trials(), l.detected()
 	for _, n := range l.notes {
 		own := slices.DeleteFunc(slices.Clone(detected), func(t Trial) bool {
 			return n.exercise != EveryExercise && n.exercise != t.note.exercise
 		})
-		if t := own.noted(n, l.Span.End); n.removed && t != nil && meets(t) {
-			notes = append(notes, n)
+		signalled := meets(own.noted(n, l.Span.End))
+		switch stands := slices.ContainsFunc(trials, func(t Trial) bool { return t.note.id == n.id && meets(&t) }); {
+		case stands && !signalled && n.start != nil: // it was moved here, away from its signals
+			n.opened = nil
+		case !stands && signalled: // it was removed, or moved away
+			n.removed = true
+		case !stands:
+			continue
 		}
+		notes = append(notes, n)
 	}
 	return notes
 }
