@@ -3,12 +3,15 @@ package repair
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"hotwash/archive"
 	"hotwash/internal/annotate"
@@ -37,7 +40,7 @@ geojson = '''{"type": "FeatureCollection", "features": [
 `
 
 // recordWild records absurd traffic as a live recorder might meet it: some of it
-// late, and with an operator who starts and stops trials.
+// late, with a restart, and with an operator who starts and stops trials.
 func recordWild(t *testing.T, seed uint64, random *rand.Rand) string {
 	_, err := profile.Parse(wildProfile)
 	testkit.Must(t, err)
@@ -70,6 +73,11 @@ func recordWild(t *testing.T, seed uint64, random *rand.Rand) string {
 			}})
 		}
 		testkit.Must(t, rec.Commit(d.Time))
+		if i == 100*int(seed%10)-1 {
+			testkit.Must(t, rec.Close(0))
+			rec, err = recorder.Create(path, recorder.Options{WriteOptions: archive.WriteOptions{Scratch: true, Append: true}})
+			testkit.Must(t, err)
+		}
 	}
 	testkit.Must(t, rec.Close(0))
 	return path
@@ -85,8 +93,20 @@ func FuzzWaysToAnArchive(f *testing.F) {
 		path := recordWild(t, seed, random)
 		expectSound(t, path)
 
+		at := fmt.Sprint(1+random.IntN(58), ".01")
+		t.Log("after a cut at", at, "and a merge of the two sides")
+		merge := assemble.Merge{Inputs: []assemble.Input{cut(t, path, selection.Request{End: at}), cut(t, path, selection.Request{Start: at})}}
+		_, err := merge.Write(t.Context(), scratch(path+".merged"))
+		testkit.Must(t, err)
+		expectSound(t, path+".merged")
+		const story = `SELECT at_ns, exercise, kind, actor, target, outcome, detail FROM events ORDER BY 1, 2, 3, 4, 5, 6, 7;
+			SELECT exercise, number, start_ns, end_ns, recess_ns FROM trials`
+		if diff := cmp.Diff(strings.Split(sql(t, path, story), "\n"), strings.Split(sql(t, path+".merged", story), "\n")); diff != "" {
+			t.Error(diff)
+		}
+
 		from, to := tape.Start.Add(time.Duration(random.Int64N(50e9))), tape.Start.Add(55*time.Second)
-		err := annotate.Edit(t.Context(), path, io.Discard, func(e *archive.Editor) error {
+		err = annotate.Edit(t.Context(), path, io.Discard, func(e *archive.Editor) error {
 			return e.ChangeTrials(archive.TrialChange{Exercise: 1, Number: random.IntN(2), Start: &from, End: &to})
 		})
 		if !errors.Is(err, archive.ErrTrialTime) {
@@ -94,15 +114,26 @@ func FuzzWaysToAnArchive(f *testing.F) {
 		}
 		t.Log("after a change of the trials")
 		expectSound(t, path)
+		cut(t, path, selection.Request{Start: fmt.Sprint(random.IntN(50)), End: "58"})
+	})
+}
 
+func scratch(path string) assemble.Output {
+	return assemble.Output{Path: path, WriteOptions: archive.WriteOptions{Scratch: true}, Stderr: io.Discard}
+}
+
+// cut returns a part of an archive, which must be sound.
+func cut(t *testing.T, path string, request selection.Request) assemble.Input {
+	open := func(path string) *archive.Reader {
 		r, err := archive.Open(path)
 		testkit.Must(t, err)
-		defer r.Close()
-		part, err := selection.Request{Start: strconv.Itoa(random.IntN(40)), End: strconv.Itoa(41 + random.IntN(20))}.Resolve(r)
-		testkit.Must(t, err)
-		out := assemble.Output{Path: path + ".cut", WriteOptions: archive.WriteOptions{Scratch: true}, Stderr: io.Discard}
-		testkit.Must(t, assemble.Cut(t.Context(), path, r, part, out))
-		t.Log("after a cut")
-		expectSound(t, out.Path)
-	})
+		t.Cleanup(func() { r.Close() })
+		return r
+	}
+	whole, out := open(path), scratch(filepath.Join(t.TempDir(), "cut.db"))
+	part, err := request.Resolve(whole)
+	testkit.Must(t, err)
+	testkit.Must(t, assemble.Cut(t.Context(), path, whole, part, out))
+	expectSound(t, out.Path)
+	return assemble.Input{Name: out.Path, Reader: open(out.Path)}
 }
