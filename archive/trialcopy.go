@@ -73,7 +73,7 @@ func (l *TrialLog) notesOn(from, to Time) (notes []trialNote) {
 		switch stands := slices.ContainsFunc(trials, func(t Trial) bool { return t.note.id == n.id && meets(&t) }); {
 		case stands && !signalled && n.start != nil: // it was moved here, away from its signals
 			n.opened = nil
-		case !stands && signalled: // it was removed, or moved away
+		case !stands && signalled && (n.removed || n.start != nil): // it was removed, or moved away
 			n.removed = true
 		case !stands:
 			continue
