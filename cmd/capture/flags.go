@@ -155,6 +155,10 @@ func parseSender(s string) (netip.Prefix, error) {
 		return addr.Prefix(addr.BitLen())
 	}
 	prefix, err := netip.ParsePrefix(s)
+	if err == nil && prefix.Addr().Is4In6() {
+		// The filter sees such senders as IPv4, so the IPv6 form would match none.
+		prefix, err = prefix.Addr().Unmap().Prefix(prefix.Bits() - (128 - 32))
+	}
 	if err != nil {
 		return prefix, fmt.Errorf("a sender is an IP address or a network such as 10.0.0.0/24, not %q", s)
 	}

@@ -36,6 +36,17 @@ func TestCapture_ChecksTheInputsThatFollowTheFirstRead(t *testing.T) {
 	}
 }
 
+func TestParseSender_TakesIPv4InIPv6Form(t *testing.T) {
+	for word, want := range map[string]string{"::ffff:10.0.0.1": "10.0.0.1/32", "::ffff:10.0.0.0/120": "10.0.0.0/24"} {
+		if got, err := parseSender(word); err != nil || got.String() != want {
+			t.Errorf("%s is %v, want %s: %v", word, got, want, err)
+		}
+	}
+	if got, err := parseSender("::ffff:10.0.0.0/24"); err == nil {
+		t.Errorf("an IPv4 length on an IPv6 address was taken as %v", got)
+	}
+}
+
 func FuzzSizeAndSender(f *testing.F) {
 	for _, seed := range []string{"500MB", "1.5 GiB", "1e30k", "10.0.0.0/24", "::ffff:10.0.0.1", "fe80::1%eth0"} {
 		f.Add(seed)
