@@ -9,6 +9,7 @@ package emitter
 
 import (
 	"cmp"
+	"encoding/binary"
 	"net/netip"
 	"sync"
 	"time"
@@ -220,6 +221,11 @@ func (e *Emitter) send(p pdu.Raw, recorded netip.AddrPort) {
 
 // address gives p the exercise and IDs that it has on the wire.
 func (e *Emitter) address(p pdu.Raw) {
+	if e.selective {
+		// Past an understated length, a receiver would read bytes that no filter saw as a PDU.
+		const lengthAt = 8
+		binary.BigEndian.PutUint16(p[lengthAt:], uint16(len(p)))
+	}
 	if e.options.Exercise != 0 {
 		p.SetExercise(e.options.Exercise)
 	}
