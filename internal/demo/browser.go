@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+
+	"hotwash/internal/console"
 )
 
 // Browse shows a link in the user's browser, and does not wait for it.
@@ -22,6 +24,7 @@ func Browse(link string) error {
 	default:
 		cmd = exec.Command("xdg-open", link)
 	}
+	console.Shield(cmd) // the browser may have other tabs open by the time the demo is stopped
 	if err := cmd.Start(); err != nil {
 		return err
 	}

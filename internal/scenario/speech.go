@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"hotwash/internal/console"
 	"hotwash/internal/soundfile"
 	"hotwash/vox"
 )
@@ -65,6 +66,7 @@ func (e *Espeak) Speak(ctx context.Context, v Voice, text string, dst []int16) e
 	var complaint bytes.Buffer
 	cmd := exec.CommandContext(ctx, e.path, "--stdout", "-z", "-v", v.espeak, "-s", strconv.Itoa(wordsAMinute), text)
 	cmd.Stderr = &complaint
+	console.Shield(cmd)
 	wav, err := cmd.Output()
 	if ctx.Err() != nil {
 		return ctx.Err()
