@@ -12,7 +12,9 @@ import (
 
 // pressCtrlC stands in for espeak-ng. It interrupts its parent's process group, as
 // a terminal does, and holds the parent meanwhile so that it would hear first.
+// Left an orphan, it signals nobody.
 const pressCtrlC = `#!/bin/sh
+[ "$(cat /proc/$PPID/comm)" = aar ] || exit 1
 trap ': >"$0.heard"' INT
 kill -STOP $PPID
 kill -INT -$PPID
